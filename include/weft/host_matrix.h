@@ -35,6 +35,11 @@ typedef struct {
 void weft_host_csr_free(weft_host_csr *matrix);
 void weft_host_dense_free(weft_host_dense *matrix);
 
+/* Change the scalar type of a matrix that Weft made, rounding to nearest. A value too large for the
+ * new type, or with an imaginary part that it cannot hold, is refused and nothing changes. */
+weft_status weft_host_csr_cast(weft_host_csr *matrix, weft_scalar scalar);
+weft_status weft_host_dense_cast(weft_host_dense *matrix, weft_scalar scalar);
+
 WEFT_END_API
 
 #endif
