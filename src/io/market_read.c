@@ -1,0 +1,199 @@
+/* Reading Matrix Market. Each window of text is cut into pieces at line ends. Threads parse the
+ * pieces while the calling thread reads the next window, and their entries are joined in order. */
+#include "io/decimal.h"
+#include "io/market.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PIECE_BYTES = 128 << 10,
+    MAX_PIECES = WEFT_MAX_WINDOW / PIECE_BYTES + 1,
+    /* A piece is PIECE_BYTES and the rest of a line, and an entry takes two bytes or more. */
+    PIECE_ENTRIES = PIECE_BYTES / 2 + 1,
+    /* Text may not run on without entries. */
+    FREE_TEXT = 64 << 20,
+    TEXT_PER_ENTRY = 1024
+};
+
+typedef struct {
+    weft_input *input;
+    weft_market_header header;
+    weft_text_window windows[2];
+    weft_market_piece pieces[MAX_PIECES];
+    int piece_count;
+    weft_host_triplets entries;
+    int64_t capacity, lines, bytes, first_in_triangle[2];
+} market_reader;
+
+static weft_status reserve(weft_host_triplets *entries, int64_t count, bool with_indices) {
+    double *values = weft_host_resize(entries->values, count, weft_scalar_size(entries->scalar));
+    if (!values)
+        return WEFT_OUT_OF_MEMORY;
+    entries->values = values;
+    int32_t **const indices[] = {&entries->row, &entries->column};
+    for (int i = 0; with_indices && i < 2; i++) {
+        int32_t *resized = weft_host_resize(*indices[i], count, sizeof *resized);
+        if (!resized)
+            return WEFT_OUT_OF_MEMORY;
+        *indices[i] = resized;
+    }
+    return WEFT_OK;
+}
+
+/* The declared count only limits the memory: it grows with the entries found, or is taken at once
+ * if the file is long enough to hold them. */
+static weft_status make_room(market_reader *reader, int64_t count) {
+    if (count <= reader->capacity && reader->entries.values)
+        return WEFT_OK;
+    const int64_t declared = reader->header.entries;
+    const int shortest_line = reader->header.is_array ? 2 : 4;
+    const bool plausible = declared <= reader->input->known_size / shortest_line;
+    reader->capacity = plausible || declared < 2 * count ? declared : 2 * count;
+    return reserve(&reader->entries, reader->capacity, !reader->header.is_array);
+}
+
+static weft_status read_header(market_reader *reader, weft_text_window *window) {
+    while (!reader->header.has_sizes && window->begin < window->end) {
+        const char *line = window->begin;
+        window->begin = weft_next_line(line);
+        reader->input->line = ++reader->lines;
+        if (window->begin - line > WEFT_MAX_LINE)
+            return weft_text_line_too_long();
+        WEFT_TRY(weft_market_header_line(&reader->header, line));
+    }
+    reader->entries.scalar = reader->header.scalar;
+    return WEFT_OK;
+}
+
+static weft_status cut_pieces(market_reader *reader, const weft_text_window *window) {
+    reader->piece_count = 0;
+    for (const char *text = window->begin; text < window->end;) {
+        weft_market_piece *piece = &reader->pieces[reader->piece_count++];
+        const int64_t left = window->end - text;
+        piece->begin = text;
+        piece->end = text = left > PIECE_BYTES ? weft_next_line(text + PIECE_BYTES) : window->end;
+        piece->entries.scalar = reader->header.scalar;
+        const int64_t declared = reader->header.entries;
+        if (!piece->entries.values)
+            WEFT_TRY(reserve(&piece->entries, declared < PIECE_ENTRIES ? declared : PIECE_ENTRIES,
+                             true));
+    }
+    return WEFT_OK;
+}
+
+/* Adds up the pieces' lines, and gives each the place where its entries start. */
+static weft_status tally_pieces(market_reader *reader, int64_t *starts) {
+    int64_t count = reader->entries.count;
+    for (int i = 0; i < reader->piece_count; i++) {
+        weft_market_piece *piece = &reader->pieces[i];
+        const int64_t room = reader->header.entries - count;
+        if (piece->status || piece->entries.count > room) {
+            /* Again on this thread, to get the message and the first line at fault. */
+            weft_market_parse(&reader->header, piece, room);
+            reader->input->line = reader->lines + piece->lines;
+            return piece->status;
+        }
+        for (int side = 0; side < 2; side++)
+            if (!reader->first_in_triangle[side] && piece->first_in_triangle[side])
+                reader->first_in_triangle[side] = reader->lines + piece->first_in_triangle[side];
+        starts[i] = count;
+        count += piece->entries.count;
+        reader->lines += piece->lines;
+    }
+    reader->entries.count = count;
+    reader->input->line = reader->lines;
+    return WEFT_OK;
+}
+
+static void copy_entries(weft_host_triplets *to, int64_t start, const weft_host_triplets *from) {
+    const size_t count = (size_t)from->count;
+    memcpy(to->values + start * weft_host_parts(to->scalar), from->values,
+           count * weft_scalar_size(to->scalar));
+    if (to->row) {
+        memcpy(to->row + start, from->row, count * sizeof *to->row);
+        memcpy(to->column + start, from->column, count * sizeof *to->column);
+    }
+}
+
+static weft_status join_pieces(market_reader *reader) {
+    int64_t starts[MAX_PIECES];
+    WEFT_TRY(tally_pieces(reader, starts));
+    if (!reader->header.has_sizes)
+        return WEFT_OK;
+    WEFT_TRY(make_room(reader, reader->entries.count));
+#pragma omp parallel for if (reader->piece_count > 1)
+    for (int i = 0; i < reader->piece_count; i++)
+        copy_entries(&reader->entries, starts[i], &reader->pieces[i].entries);
+    return WEFT_OK;
+}
+
+static weft_status take_window(market_reader *reader, weft_text_window *window,
+                               weft_text_window *next) {
+    reader->bytes += window->end - window->begin;
+    WEFT_TRY(read_header(reader, window));
+    WEFT_TRY(cut_pieces(reader, window));
+    weft_status reading = WEFT_OK;
+#pragma omp parallel if (reader->piece_count > 1)
+    {
+#pragma omp master
+        if (!window->is_last)
+            reading = weft_text_read(reader->input, window, next);
+#pragma omp for schedule(dynamic) nowait
+        for (int i = 0; i < reader->piece_count; i++)
+            weft_market_parse(&reader->header, &reader->pieces[i], reader->header.entries);
+    }
+    WEFT_TRY(join_pieces(reader));
+    if (reading) {
+        reader->input->line = reader->lines + 1;
+        return reading;
+    }
+    if (reader->bytes > FREE_TEXT + TEXT_PER_ENTRY * reader->entries.count)
+        return weft_fail(WEFT_BAD_FILE, "more than %d MiB of comments and blank space",
+                         FREE_TEXT >> 20);
+    return WEFT_OK;
+}
+
+static weft_status read_entries(market_reader *reader) {
+    weft_text_window *window = reader->windows, *next = window + 1;
+    reader->input->line = 1;
+    WEFT_TRY(weft_text_read(reader->input, NULL, window));
+    for (;;) {
+        WEFT_TRY(take_window(reader, window, next));
+        if (window->is_last)
+            break;
+        weft_text_window *done = window;
+        window = next;
+        next = done;
+    }
+    if (!reader->header.has_sizes)
+        return weft_fail(WEFT_BAD_FILE, "the file ends before its size line");
+    if (reader->entries.count < reader->header.entries)
+        return weft_fail(WEFT_BAD_FILE,
+                         "the size line declares %" PRId64
+                         " entries, but the file ends after %" PRId64,
+                         reader->header.entries, reader->entries.count);
+    return window->added_line_end ? weft_market_check_ending(window->begin, window->end) : WEFT_OK;
+}
+
+weft_status weft_market_read(weft_input *input, weft_file_matrix *out) {
+    WEFT_TRY(weft_decimal_prepare());
+    market_reader *reader = calloc(1, sizeof *reader);
+    if (!reader)
+        return weft_fail(WEFT_OUT_OF_MEMORY, "cannot allocate a reader");
+    reader->input = input;
+    weft_status status = read_entries(reader);
+    free(reader->windows[0].buffer);
+    free(reader->windows[1].buffer);
+    for (int i = 0; i < MAX_PIECES; i++)
+        weft_host_triplets_free(&reader->pieces[i].entries);
+    if (!status) {
+        input->line = 0;
+        status = weft_market_finish(&reader->header, &reader->entries, reader->first_in_triangle,
+                                    &input->line, out);
+    }
+    weft_host_triplets_free(&reader->entries);
+    free(reader);
+    return status;
+}

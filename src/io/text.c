@@ -1,0 +1,73 @@
+#include "io/text.h"
+
+#include "io/decimal.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BYTES_PER_THREAD = 2 << 20,
+    HELD_BACK = 4096,
+    PADDING = 1 + WEFT_DECIMAL_OVERREAD,
+    QUOTED_CHARACTERS = 40
+};
+
+weft_status weft_text_line_too_long(void) {
+    return weft_fail(WEFT_BAD_FILE, "the line is longer than %d bytes", WEFT_MAX_LINE);
+}
+
+weft_quote weft_quote_word(const char *text) {
+    weft_quote quote = {""};
+    char *to = quote.text;
+    for (int i = 0; !weft_ends_word(text[i]); i++) {
+        if (i == QUOTED_CHARACTERS) {
+            memcpy(to, "...", sizeof "...");
+            break;
+        }
+        const unsigned char byte = (unsigned char)text[i];
+        to += snprintf(to, sizeof "\\xff", byte >= ' ' && byte <= '~' ? "%c" : "\\x%02x", byte);
+    }
+    return quote;
+}
+
+static weft_status allocate(weft_text_window *window) {
+    const size_t wanted = (size_t)omp_get_max_threads() * BYTES_PER_THREAD;
+    window->capacity = wanted < WEFT_MAX_WINDOW ? wanted : WEFT_MAX_WINDOW;
+    window->buffer = malloc(window->capacity + PADDING); /* a small file touches little of it */
+    return window->buffer ? WEFT_OK : weft_fail(WEFT_OUT_OF_MEMORY, "cannot allocate a buffer");
+}
+
+weft_status weft_text_read(weft_input *input, const weft_text_window *previous,
+                           weft_text_window *window) {
+    if (!window->buffer)
+        WEFT_TRY(allocate(window));
+    char *filled = window->buffer;
+    if (previous)
+        filled = mempcpy(filled, previous->end, (size_t)(previous->filled - previous->end));
+    const size_t wanted = window->capacity - (size_t)(filled - window->buffer);
+    size_t got;
+    WEFT_TRY(weft_input_read(input, filled, wanted, &got));
+    filled += got;
+    memset(filled, 0, PADDING);
+
+    window->begin = window->buffer;
+    if (!previous && memcmp(window->begin, "\xef\xbb\xbf", 3) == 0)
+        window->begin += 3;
+    window->is_last = got < wanted;
+    window->added_line_end =
+        window->is_last && filled > window->begin && !weft_is_line_end(filled[-1]);
+    if (window->added_line_end)
+        *filled++ = '\n';
+    window->filled = window->end = filled;
+    if (window->is_last)
+        return WEFT_OK;
+
+    const char *end = filled - HELD_BACK;
+    while (end > window->begin && !weft_is_line_end(end[-1]))
+        end--;
+    if (end == window->begin)
+        return weft_text_line_too_long();
+    window->end = weft_next_line(end - 1);
+    return WEFT_OK;
+}
