@@ -4,8 +4,7 @@
 #include <stdlib.h>
 
 /* Unpacks the lower triangle of an array, which is stored by columns. */
-static weft_status unpack_triangle(const weft_market_header *header, const double *packed,
-                                   double *full) {
+static void unpack_triangle(const weft_market_header *header, const double *packed, double *full) {
     const int parts = weft_host_parts(header->scalar);
     const int64_t n = header->rows;
     for (int64_t column = 0; column < n; column++) {
@@ -18,9 +17,7 @@ static weft_status unpack_triangle(const weft_market_header *header, const doubl
                 full[(row + column * n) * parts + part] = number;
             }
         }
-        WEFT_TRY(weft_market_check_diagonal(header, column, full + column * (n + 1) * parts));
     }
-    return WEFT_OK;
 }
 
 static weft_status finish_array(const weft_market_header *header, weft_host_triplets *entries,
@@ -32,7 +29,10 @@ static weft_status finish_array(const weft_market_header *header, weft_host_trip
         return WEFT_OK;
     }
     out->values = weft_host_resize(NULL, out->rows * out->cols, weft_scalar_size(out->scalar));
-    return out->values ? unpack_triangle(header, entries->values, out->values) : WEFT_OUT_OF_MEMORY;
+    if (!out->values)
+        return WEFT_OUT_OF_MEMORY;
+    unpack_triangle(header, entries->values, out->values);
+    return WEFT_OK;
 }
 
 static int compare_keys(const void *a, const void *b) {

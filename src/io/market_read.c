@@ -25,6 +25,7 @@ typedef struct {
     int piece_count;
     weft_host_triplets entries;
     int64_t capacity, lines, bytes, first_in_triangle[2];
+    int64_t diagonal_row, diagonal_entry; /* the next one to check in a hermitian array */
 } market_reader;
 
 static weft_status reserve(weft_host_triplets *entries, int64_t count, bool with_indices) {
@@ -83,12 +84,33 @@ static weft_status cut_pieces(market_reader *reader, const weft_text_window *win
     return WEFT_OK;
 }
 
+/* Only the entries before a piece tell which of an array's values lie on the diagonal. */
+static weft_status check_hermitian_array(market_reader *reader, weft_market_piece *piece,
+                                         int64_t start) {
+    const weft_market_header *header = &reader->header;
+    if (!header->is_array || header->mirror != WEFT_MIRROR_CONJUGATED)
+        return WEFT_OK;
+    while (reader->diagonal_row < header->rows &&
+           reader->diagonal_entry < start + piece->entries.count) {
+        const int64_t entry = reader->diagonal_entry - start;
+        const double *value = piece->entries.values + entry * weft_host_parts(header->scalar);
+        if (weft_market_check_diagonal(header, reader->diagonal_row, value)) {
+            weft_market_parse(header, piece, entry); /* stops at its line, with another message */
+            reader->input->line = reader->lines + piece->lines;
+            return weft_market_check_diagonal(header, reader->diagonal_row, value);
+        }
+        reader->diagonal_entry += header->rows - reader->diagonal_row++;
+    }
+    return WEFT_OK;
+}
+
 /* Adds up the pieces' lines, and gives each the place where its entries start. */
 static weft_status tally_pieces(market_reader *reader, int64_t *starts) {
     int64_t count = reader->entries.count;
     for (int i = 0; i < reader->piece_count; i++) {
         weft_market_piece *piece = &reader->pieces[i];
         const int64_t room = reader->header.entries - count;
+        WEFT_TRY(check_hermitian_array(reader, piece, count));
         if (piece->status || piece->entries.count > room) {
             /* Again on this thread, to get the message and the first line at fault. */
             weft_market_parse(&reader->header, piece, room);
@@ -129,6 +151,13 @@ static weft_status join_pieces(market_reader *reader) {
     return WEFT_OK;
 }
 
+static weft_status locate_read_failure(market_reader *reader, weft_status status,
+                                       const weft_text_window *window) {
+    if (status)
+        reader->input->line = reader->lines + weft_text_count_lines(window->begin, window->end) + 1;
+    return status;
+}
+
 static weft_status take_window(market_reader *reader, weft_text_window *window,
                                weft_text_window *next) {
     reader->bytes += window->end - window->begin;
@@ -145,10 +174,7 @@ static weft_status take_window(market_reader *reader, weft_text_window *window,
             weft_market_parse(&reader->header, &reader->pieces[i], reader->header.entries);
     }
     WEFT_TRY(join_pieces(reader));
-    if (reading) {
-        reader->input->line = reader->lines + 1;
-        return reading;
-    }
+    WEFT_TRY(locate_read_failure(reader, reading, next));
     if (reader->bytes > FREE_TEXT + TEXT_PER_ENTRY * reader->entries.count)
         return weft_fail(WEFT_BAD_FILE, "more than %d MiB of comments and blank space",
                          FREE_TEXT >> 20);
@@ -157,10 +183,16 @@ static weft_status take_window(market_reader *reader, weft_text_window *window,
 
 static weft_status read_entries(market_reader *reader) {
     weft_text_window *window = reader->windows, *next = window + 1;
-    reader->input->line = 1;
-    WEFT_TRY(weft_text_read(reader->input, NULL, window));
+    WEFT_TRY(locate_read_failure(reader, weft_text_read(reader->input, NULL, window), window));
     for (;;) {
-        WEFT_TRY(take_window(reader, window, next));
+        const int64_t lines_before = reader->lines;
+        const char *begin = window->begin;
+        const weft_status status = take_window(reader, window, next);
+        if (status && window->added_line_end && reader->header.has_sizes &&
+            reader->input->line == lines_before + weft_text_count_lines(begin, window->end))
+            return weft_fail(status, "%s; the line has no end, so the file may be truncated",
+                             weft_message());
+        WEFT_TRY(status);
         if (window->is_last)
             break;
         weft_text_window *done = window;

@@ -17,6 +17,13 @@ weft_status weft_text_line_too_long(void) {
     return weft_fail(WEFT_BAD_FILE, "the line is longer than %d bytes", WEFT_MAX_LINE);
 }
 
+int64_t weft_text_count_lines(const char *begin, const char *end) {
+    int64_t lines = 0;
+    for (const char *text = begin; text < end; text++)
+        lines += text[0] == '\n' || (text[0] == '\r' && text[1] != '\n');
+    return lines;
+}
+
 weft_quote weft_quote_word(const char *text) {
     weft_quote quote = {""};
     char *to = quote.text;
@@ -47,11 +54,13 @@ weft_status weft_text_read(weft_input *input, const weft_text_window *previous,
         filled = mempcpy(filled, previous->end, (size_t)(previous->filled - previous->end));
     const size_t wanted = window->capacity - (size_t)(filled - window->buffer);
     size_t got;
-    WEFT_TRY(weft_input_read(input, filled, wanted, &got));
+    const weft_status status = weft_input_read(input, filled, wanted, &got);
     filled += got;
     memset(filled, 0, PADDING);
 
     window->begin = window->buffer;
+    window->end = filled;
+    WEFT_TRY(status);
     if (!previous && memcmp(window->begin, "\xef\xbb\xbf", 3) == 0)
         window->begin += 3;
     window->is_last = got < wanted;
@@ -63,11 +72,11 @@ weft_status weft_text_read(weft_input *input, const weft_text_window *previous,
     if (window->is_last)
         return WEFT_OK;
 
-    const char *end = filled - HELD_BACK;
-    while (end > window->begin && !weft_is_line_end(end[-1]))
-        end--;
-    if (end == window->begin)
+    window->end -= HELD_BACK;
+    while (window->end > window->begin && !weft_is_line_end(window->end[-1]))
+        window->end--;
+    if (window->end == window->begin)
         return weft_text_line_too_long();
-    window->end = weft_next_line(end - 1);
+    window->end = weft_next_line(window->end - 1);
     return WEFT_OK;
 }

@@ -16,9 +16,12 @@ typedef struct {
 } weft_text_window;
 
 /* Reads the window after `previous`, or the first if that is NULL. The last window has at least
- * the file's last few kilobytes. Free `buffer` after use. */
+ * the file's last few kilobytes. After a failure it has the text before the fault. Free `buffer`
+ * after use. */
 weft_status weft_text_read(weft_input *input, const weft_text_window *previous,
                            weft_text_window *window);
+
+int64_t weft_text_count_lines(const char *begin, const char *end);
 
 weft_status weft_text_line_too_long(void);
 

@@ -32,7 +32,8 @@ void weft_host_triplets_free(weft_host_triplets *triplets);
 /* Sums duplicates in the order given. Frees the triplets, whether it succeeds or not. */
 weft_status weft_host_assemble(weft_host_triplets *triplets, weft_host_csr *out);
 
-/* Sorts each row of a double-precision matrix, and sums its duplicates in the order given. */
+/* Sorts each row of a double-precision matrix, and sums its duplicates in the order given. A sum
+ * that overflows is refused. */
 weft_status weft_host_csr_sort(weft_host_csr *matrix);
 
 #endif

@@ -16,7 +16,7 @@ typedef struct {
 static const problem problems[] = {
     {"poisson7", weft_make_poisson7, 1, 1, 92},  {"poisson27", weft_make_poisson27, 1, 1, 332},
     {"porous7", weft_make_porous7, 1, 1, 100},   {"convect7", weft_make_convect7, 1, 1, 92},
-    {"elastic", weft_make_elastic, 2, 3, 2940},  {"cloud", weft_make_cloud, 3, 1, 240},
+    {"elastic", weft_make_elastic, 2, 3, 2940},  {"cloud", weft_make_cloud, 3, 1, 250},
     {"powerlaw", weft_make_powerlaw, 2, 1, 430},
 };
 enum { PROBLEM_COUNT = sizeof problems / sizeof *problems };
