@@ -14,7 +14,7 @@ WEFT_BEGIN_API
  *   convect7   upwind convection-diffusion in a swirling flow
  *   elastic    linear elasticity, 3 unknowns a point
  *   cloud      diffusion among random points, each joined to its 12 nearest
- *   powerlaw   a graph Laplacian with a few very long rows and no locality
+ *   powerlaw   a graph Laplacian with a few very long rows and no locality; singular below size 6
  *
  * Free it with weft_host_csr_free. On failure `out` is cleared. */
 weft_status weft_gallery(const char *name, int64_t size, weft_host_csr *out);
