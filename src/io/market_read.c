@@ -140,7 +140,7 @@ static void copy_entries(weft_host_triplets *to, int64_t start, const weft_host_
 }
 
 static weft_status join_pieces(market_reader *reader) {
-    int64_t starts[MAX_PIECES];
+    int64_t starts[MAX_PIECES] = {0};
     WEFT_TRY(tally_pieces(reader, starts));
     if (!reader->header.has_sizes)
         return WEFT_OK;

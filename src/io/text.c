@@ -38,17 +38,18 @@ weft_quote weft_quote_word(const char *text) {
     return quote;
 }
 
-static weft_status allocate(weft_text_window *window) {
+static void allocate(weft_text_window *window) {
     const size_t wanted = (size_t)omp_get_max_threads() * BYTES_PER_THREAD;
     window->capacity = wanted < WEFT_MAX_WINDOW ? wanted : WEFT_MAX_WINDOW;
     window->buffer = malloc(window->capacity + PADDING); /* a small file touches little of it */
-    return window->buffer ? WEFT_OK : weft_fail(WEFT_OUT_OF_MEMORY, "cannot allocate a buffer");
 }
 
 weft_status weft_text_read(weft_input *input, const weft_text_window *previous,
                            weft_text_window *window) {
     if (!window->buffer)
-        WEFT_TRY(allocate(window));
+        allocate(window);
+    if (!window->buffer)
+        return weft_fail(WEFT_OUT_OF_MEMORY, "cannot allocate a buffer");
     char *filled = window->buffer;
     if (previous)
         filled = mempcpy(filled, previous->end, (size_t)(previous->filled - previous->end));
