@@ -1,21 +1,65 @@
-# Each tests/host/*.c is a cmocka program that needs no device.
+# tests/host/*.c      cmocka programs that need no device
+# tests/device/*.c    the conformance suite: cmocka programs, each run on every back end
+# tests/scripts/*     tests of the programs and of users' builds, given the path of `weft`
+# examples/*.c        run on every back end too
+# A test whose device or data is missing exits with 77, and CTest lists it as skipped.
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(CMOCKA_LIBRARY cmocka)
 if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
   message(STATUS "Weft: tests are off (cmocka was not found)")
   return()
 endif()
+find_package(Python3 COMPONENTS Interpreter)
+set(backends cpu cuda opencl)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-add_library(test_support STATIC ${support_sources})
+add_library(test_support STATIC EXCLUDE_FROM_ALL ${support_sources})
 target_include_directories(test_support PUBLIC . ${CMOCKA_INCLUDE_DIR})
 target_compile_definitions(test_support PUBLIC _GNU_SOURCE)
 target_link_libraries(test_support PUBLIC weft ${CMOCKA_LIBRARY} ZLIB::ZLIB Threads::Threads)
+add_custom_target(tests)
+
+function(add_test_program name source)
+  add_executable(test_${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(test_${name} PRIVATE test_support)
+  add_dependencies(tests test_${name})
+endfunction()
+
+# `label` is the back end, or "host".
+function(add_weft_test label name)
+  add_test(NAME ${label}.${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${label}.${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 600
+    ENVIRONMENT "WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache;OMP_WAIT_POLICY=passive")
+endfunction()
 
 file(GLOB host_tests CONFIGURE_DEPENDS host/*.c)
 foreach(source ${host_tests})
   get_filename_component(name ${source} NAME_WE)
-  add_executable(test_${name} ${source})
-  target_link_libraries(test_${name} PRIVATE test_support)
-  add_test(NAME host.${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test_program(${name} ${source})
+  add_weft_test(host ${name} test_${name})
+endforeach()
+
+# Runs a command with WEFT_DEVICE set, or skips it if that device is not usable.
+add_test_program(on_device tools/on_device.c)
+
+file(GLOB device_tests CONFIGURE_DEPENDS device/*.c)
+foreach(source ${device_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_test_program(${name} ${source})
+  foreach(backend ${backends})
+    add_weft_test(${backend} ${name} test_on_device ${backend} $<TARGET_FILE:test_${name}>)
+  endforeach()
+  add_weft_test(nvrtc ${name} test_on_device nvrtc $<TARGET_FILE:test_${name}>)
+endforeach()
+
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)
+foreach(source ${examples})
+  get_filename_component(name ${source} NAME_WE)
+  add_dependencies(tests ${name})
+  foreach(backend ${backends})
+    add_weft_test(${backend} example_${name} test_on_device ${backend} $<TARGET_FILE:${name}>)
+    # Pictures that examples write stay in the build tree.
+    set_tests_properties(${backend}.example_${name} PROPERTIES
+                         WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  endforeach()
 endforeach()

@@ -2,6 +2,8 @@
 #ifndef WEFT_STATUS_H
 #define WEFT_STATUS_H
 
+#include <weft/kernel/target.h>
+
 /* Declarations between these two have C linkage and are exported from the shared library. */
 #ifdef __cplusplus
 #define WEFT_BEGIN_API _Pragma("GCC visibility push(default)") extern "C" {
@@ -12,8 +14,6 @@
 #define WEFT_BEGIN_API _Pragma("GCC visibility push(default)")
 #define WEFT_END_API _Pragma("GCC visibility pop")
 #endif
-
-WEFT_BEGIN_API
 
 typedef enum {
     WEFT_OK = 0,
@@ -28,6 +28,9 @@ typedef enum {
     WEFT_NOT_CONVERGED
 } weft_status;
 
+#if WEFT_HOST
+WEFT_BEGIN_API
+
 /* A short name for the status, such as "out of memory". */
 const char *weft_status_name(weft_status status);
 
@@ -39,6 +42,7 @@ weft_status weft_fail(weft_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3), cold));
 
 WEFT_END_API
+#endif
 
 /* Returns a failed call's status to the caller. For functions that own nothing at that point. */
 #define WEFT_TRY(...)                                  \

@@ -1,0 +1,89 @@
+/* Running a launch's tiles on the host's cores. */
+#include "runtime/runtime.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PARALLEL_TILES = 4 }; /* fewer light tiles are done sooner than threads wake */
+
+typedef struct {
+    const weft_launch_command *launch;
+    weft_tile_function *function;
+    char *partials, *scratch;
+    size_t scratch_stride;
+} tile_job;
+
+static void run_tile(const tile_job *job, uint32_t turn, int thread) {
+    const weft_launch_command *launch = job->launch;
+    const weft_launch_plan *plan = &launch->plan;
+    const uint32_t tile =
+        plan->shuffle ? (uint32_t)((uint64_t)turn * plan->shuffle % plan->tile_count) : turn;
+    job->function(plan, tile, launch->arguments,
+                  job->partials + tile * launch->kernel->partial_bytes,
+                  job->scratch + thread * job->scratch_stride);
+}
+
+/* Even tiles are dealt in fixed blocks, so that a core meets the same memory in every launch. */
+static void run_tiles(const tile_job *job, int threads) {
+    const uint32_t count = job->launch->plan.tile_count;
+    if (threads == 1) {
+        for (uint32_t turn = 0; turn < count; ++turn)
+            run_tile(job, turn, 0);
+    } else if (job->launch->uneven) {
+#pragma omp parallel for schedule(dynamic)
+        for (uint32_t turn = 0; turn < count; ++turn)
+            run_tile(job, turn, omp_get_thread_num());
+    } else {
+#pragma omp parallel for schedule(static)
+        for (uint32_t turn = 0; turn < count; ++turn)
+            run_tile(job, turn, omp_get_thread_num());
+    }
+}
+
+static void deliver_results(const weft_launch_command *launch, char *partials) {
+    const weft_kernel *kernel = launch->kernel;
+    for (uint32_t tile = 1; tile < launch->plan.tile_count; ++tile)
+        launch->code->join(partials, partials + tile * kernel->partial_bytes);
+    for (const weft_parameter *parameter = kernel->parameters; parameter->name; ++parameter) {
+        void *result = NULL;
+        if (parameter->role == WEFT_ROLE_RESULT)
+            memcpy(&result, (const char *)launch->arguments + parameter->offset, sizeof result);
+        if (result)
+            memcpy(result, partials + parameter->partial_offset, parameter->pointee_size);
+    }
+}
+
+static size_t whole_lines(size_t bytes) {
+    return (bytes + 127) / 128 * 128;
+}
+
+static weft_status grow(weft_workspace *room, size_t bytes) {
+    if (room->bytes && bytes <= room->capacity)
+        return WEFT_OK;
+    free(room->bytes);
+    room->capacity = bytes + 4096;
+    room->bytes = aligned_alloc(128, room->capacity);
+    return room->bytes ? WEFT_OK : weft_no_host_memory();
+}
+
+weft_status weft_cpu_run(const weft_launch_command *launch, weft_workspace *room) {
+    const weft_launch_plan *plan = &launch->plan;
+    if (plan->guard && *plan->guard)
+        return WEFT_OK;
+    const bool parallel = plan->tile_count >= (launch->uneven ? 2 : PARALLEL_TILES);
+    const int threads = parallel && !omp_in_parallel() ? omp_get_max_threads() : 1;
+
+    const size_t partial_bytes = whole_lines(plan->tile_count * launch->kernel->partial_bytes);
+    const size_t scratch_stride = whole_lines(launch->shared_bytes);
+    const size_t bytes = partial_bytes + threads * scratch_stride;
+    WEFT_TRY(grow(room, bytes));
+    char *workspace = room->bytes;
+
+    const tile_job job = {launch, launch->code->run[weft_get_settings()->isa], workspace,
+                          workspace + partial_bytes, scratch_stride};
+    run_tiles(&job, threads);
+    if (launch->kernel->partial_bytes)
+        deliver_results(launch, workspace);
+    return WEFT_OK;
+}

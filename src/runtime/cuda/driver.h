@@ -1,0 +1,107 @@
+/* The part of the CUDA driver API that Weft calls, declared here so that building needs no CUDA. */
+#ifndef WEFT_CUDA_DRIVER_H
+#define WEFT_CUDA_DRIVER_H
+
+#include "runtime/runtime.h"
+
+/* X(member, symbol, parameters). All return a CUresult. Handles and device addresses are pointers.
+ */
+#define WEFT_CUDA_FUNCTIONS(X)                                                               \
+    X(Init, cuInit, (unsigned))                                                              \
+    X(GetErrorString, cuGetErrorString, (int, const char **))                                \
+    X(DriverGetVersion, cuDriverGetVersion, (int *))                                         \
+    X(DeviceGetCount, cuDeviceGetCount, (int *))                                             \
+    X(DeviceGet, cuDeviceGet, (int *, int))                                                  \
+    X(DeviceGetName, cuDeviceGetName, (char *, int, int))                                    \
+    X(DeviceGetAttribute, cuDeviceGetAttribute, (int *, int, int))                           \
+    X(DeviceTotalMem, cuDeviceTotalMem_v2, (size_t *, int))                                  \
+    X(DevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain, (void **, int))                      \
+    X(CtxGetCurrent, cuCtxGetCurrent, (void **))                                             \
+    X(CtxPushCurrent, cuCtxPushCurrent_v2, (void *))                                         \
+    X(CtxPopCurrent, cuCtxPopCurrent_v2, (void **))                                          \
+    X(MemGetInfo, cuMemGetInfo_v2, (size_t *, size_t *))                                     \
+    X(MemAlloc, cuMemAlloc_v2, (void **, size_t))                                            \
+    X(MemAllocManaged, cuMemAllocManaged, (void **, size_t, unsigned))                       \
+    X(MemHostAlloc, cuMemHostAlloc, (void **, size_t, unsigned))                             \
+    X(MemFree, cuMemFree_v2, (void *))                                                       \
+    X(MemFreeHost, cuMemFreeHost, (void *))                                                  \
+    X(MemcpyAsync, cuMemcpyAsync, (void *, const void *, size_t, void *))                    \
+    X(MemsetD8Async, cuMemsetD8Async, (void *, unsigned char, size_t, void *))               \
+    X(PointerGetAttribute, cuPointerGetAttribute, (void *, int, const void *))               \
+    X(StreamCreate, cuStreamCreate, (void **, unsigned))                                     \
+    X(StreamDestroy, cuStreamDestroy_v2, (void *))                                           \
+    X(StreamGetCtx, cuStreamGetCtx, (void *, void **))                                       \
+    X(StreamSynchronize, cuStreamSynchronize, (void *))                                      \
+    X(StreamWaitEvent, cuStreamWaitEvent, (void *, void *, unsigned))                        \
+    X(StreamBeginCapture, cuStreamBeginCapture_v2, (void *, int))                            \
+    X(StreamEndCapture, cuStreamEndCapture, (void *, void **))                               \
+    X(EventCreate, cuEventCreate, (void **, unsigned))                                       \
+    X(EventRecord, cuEventRecord, (void *, void *))                                          \
+    X(EventSynchronize, cuEventSynchronize, (void *))                                        \
+    X(EventElapsedTime, cuEventElapsedTime, (float *, void *, void *))                       \
+    X(EventDestroy, cuEventDestroy_v2, (void *))                                             \
+    X(ModuleLoadData, cuModuleLoadData, (void **, const void *))                             \
+    X(ModuleGetFunction, cuModuleGetFunction, (void **, void *, const char *))               \
+    X(FuncGetAttribute, cuFuncGetAttribute, (int *, int, void *))                            \
+    X(FuncSetAttribute, cuFuncSetAttribute, (void *, int, int))                              \
+    X(LaunchKernel, cuLaunchKernel,                                                          \
+      (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, \
+       void **, void **))                                                                    \
+    X(GraphInstantiate, cuGraphInstantiateWithFlags, (void **, void *, unsigned long long))  \
+    X(GraphLaunch, cuGraphLaunch, (void *, void *))                                          \
+    X(GraphDestroy, cuGraphDestroy, (void *))                                                \
+    X(GraphExecDestroy, cuGraphExecDestroy, (void *))
+
+#define WEFT_CUDA_MEMBER(member, symbol, parameters) int(*member) parameters;
+typedef struct {
+    WEFT_CUDA_FUNCTIONS(WEFT_CUDA_MEMBER)
+} weft_cuda_driver;
+extern weft_cuda_driver weft_cu;
+
+enum {
+    CUDA_ERROR_OUT_OF_MEMORY = 2,
+    CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,
+    CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
+    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
+    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
+    CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
+    CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0,
+    CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
+    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+    CU_POINTER_ATTRIBUTE_DEVICE_POINTER = 3,
+    CU_MEM_ATTACH_GLOBAL = 1,
+    CU_MEMHOSTALLOC_PORTABLE_AND_MAPPED = 3,
+    CU_STREAM_NON_BLOCKING = 1,
+    CU_STREAM_CAPTURE_MODE_RELAXED = 2,
+};
+
+/* A device's `native`. */
+typedef struct {
+    int handle;
+    int architecture; /* 90 for sm_90 */
+    void *context;    /* the primary one, retained when first needed: that takes a while */
+    int context_result;
+} weft_cuda_device;
+
+weft_status weft_cuda_load_driver(void);
+weft_status weft_cuda_status(int result, const char *call);
+int weft_cuda_attribute(const weft_device *device, int attribute);
+
+/* Calls the driver, and gives its result as a status. */
+#define CU(function, ...) weft_cuda_status(weft_cu.function(__VA_ARGS__), "cu" #function)
+
+/* Makes the device's context current until the end of the block, then restores the caller's. */
+#define IN_CONTEXT(device) \
+    const bool pushed __attribute__((cleanup(weft_cuda_leave), unused)) = weft_cuda_enter(device)
+bool weft_cuda_enter(const weft_device *device);
+void weft_cuda_leave(const bool *pushed);
+
+/* ---- nvrtc.c ---- */
+
+/* Loads NVRTC once, and gives its version as 1000 * major + 10 * minor. */
+weft_status weft_nvrtc_load(int *version);
+weft_status weft_cuda_build(weft_device *device, const char *text, void **program);
+weft_status weft_cuda_find_entry(weft_device *device, void *program, const char *name,
+                                 void **entry);
+
+#endif

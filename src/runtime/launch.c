@@ -1,0 +1,115 @@
+/* A launch: checking its arguments, planning it, and bringing its results to the host. */
+#include "runtime/runtime.h"
+
+#include <string.h>
+
+enum { MAX_PARAMETERS = 20 };
+
+/* The results that go to ordinary host memory. Kernels leave them in the queue's mailbox. */
+typedef struct {
+    int count;
+    const weft_parameter *parameters[MAX_PARAMETERS];
+    void *destinations[MAX_PARAMETERS];
+} host_results;
+
+static void *pointer_argument(const void *arguments, const weft_parameter *parameter) {
+    void *pointer;
+    memcpy(&pointer, (const char *)arguments + parameter->offset, sizeof pointer);
+    return pointer;
+}
+
+static void set_pointer(void *arguments, const weft_parameter *parameter, void *pointer) {
+    memcpy((char *)arguments + parameter->offset, &pointer, sizeof pointer);
+}
+
+/* The CPU writes results in place, but must treat the same ones as waits that a GPU does. */
+static bool is_for_host(weft_queue *queue, const void *result) {
+    weft_block block;
+    return queue->device->info.wide ? !weft_reaches(queue, result)
+                                    : !weft_lookup_block(queue->device, result, &block);
+}
+
+static weft_status place_pointers(weft_queue *queue, const weft_kernel *kernel, void *arguments,
+                                  host_results *results) {
+    const bool wide = queue->device->info.wide;
+    for (const weft_parameter *parameter = kernel->parameters; parameter->name; ++parameter) {
+        if (parameter->role == WEFT_ROLE_VALUE)
+            continue;
+        void *pointer = pointer_argument(arguments, parameter);
+        if (pointer && parameter->role == WEFT_ROLE_RESULT && is_for_host(queue, pointer)) {
+            results->parameters[results->count] = parameter;
+            results->destinations[results->count++] = pointer;
+            if (wide)
+                set_pointer(arguments, parameter,
+                            (char *)queue->mailbox->results + parameter->partial_offset);
+        } else if (pointer && wide && !weft_reaches(queue, pointer)) {
+            void *mirrored = weft_mirrored(queue->device, pointer);
+            if (!mirrored)
+                return weft_fail(WEFT_INVALID_VALUE,
+                                 "argument '%s' is a host pointer, or freed, and %s cannot use it: "
+                                 "allocate it with weft_new or mirror it with weft_map",
+                                 parameter->name, queue->device->info.id);
+            set_pointer(arguments, parameter, mirrored);
+        }
+    }
+    return WEFT_OK;
+}
+
+static weft_status prepare(weft_queue *queue, const weft_domain *domain,
+                           weft_launch_command *launch, host_results *results) {
+    weft_kernel *kernel = launch->kernel;
+    if (kernel->argument_bytes > WEFT_MAX_ARGUMENT_BYTES ||
+        kernel->partial_bytes > WEFT_RESULT_BYTES)
+        return weft_fail(
+            WEFT_INVALID_VALUE,
+            "its arguments take %zu bytes and its results %zu; the limits are %d and %d",
+            kernel->argument_bytes, kernel->partial_bytes, WEFT_MAX_ARGUMENT_BYTES,
+            WEFT_RESULT_BYTES);
+    WEFT_TRY(weft_plan_tiles(&queue->device->info, domain, launch));
+    WEFT_TRY(place_pointers(queue, kernel, launch->arguments, results));
+    if (results->count)
+        WEFT_TRY(weft_may_wait(queue, "a result in host memory"));
+
+    weft_launch_plan *plan = &launch->plan;
+    queue->serial += queue->serial == UINT32_MAX ? 2 : 1; /* never 0, as a cleared mailbox holds */
+    plan->serial = queue->serial;
+    plan->kernel_id = (uintptr_t)kernel;
+    /* A result that the host waits for is always computed. */
+    plan->guard = results->count ? NULL : queue->guard;
+    plan->to_host = results->count > 0;
+    plan->control = queue->control;
+    plan->mailbox = queue->mailbox;
+    return queue->device->info.wide ? weft_bind_kernel(queue->device, kernel, &launch->entry)
+                                    : WEFT_OK;
+}
+
+static weft_status collect(weft_queue *queue, const host_results *results) {
+    if (queue->device->info.wide) {
+        const weft_backend *backend = queue->device->backend;
+        WEFT_TRY(backend->wait_for_results ? backend->wait_for_results(queue) : weft_drain(queue));
+        for (int i = 0; i < results->count; ++i) {
+            const weft_parameter *parameter = results->parameters[i];
+            memcpy(results->destinations[i],
+                   (const char *)queue->mail->results + parameter->partial_offset,
+                   parameter->pointee_size);
+        }
+    }
+    return weft_take_error(queue);
+}
+
+weft_status weft_launch(weft_queue *queue, const weft_domain *domain, weft_kernel *kernel,
+                        const weft_host_code *code, void *arguments) {
+    WEFT_TRY(weft_check_queue(queue));
+    weft_command command = {WEFT_LAUNCH,
+                            .launch = {.kernel = kernel, .code = code, .arguments = arguments}};
+    host_results results;
+    results.count = 0;
+    weft_status status = prepare(queue, domain, &command.launch, &results);
+    if (status)
+        weft_fail(status, "kernel %s: %s", kernel->item.name, weft_message());
+    else
+        status = weft_submit(queue, &command);
+    if (status)
+        return weft_remember_refusal(queue, status);
+    return results.count ? collect(queue, &results) : WEFT_OK;
+}
