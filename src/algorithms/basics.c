@@ -52,7 +52,7 @@ WEFT_INLINE int digit_of(const void *keys, int64_t i, radix_pass pass) {
     return (int)((key ^ (negative ? pass.flip_if_negative : pass.flip)) >> pass.shift) & 255;
 }
 
-WEFT_KERNEL(count_digits, (const void *, keys), (uint64_t *, counts), (radix_pass, pass)) {
+WEFT_KERNEL(count_digits, (const char *, keys), (uint64_t *, counts), (radix_pass, pass)) {
     WEFT_FOR(c)
         for (int64_t i = c * CHUNK; i < weft_min(pass.n, (c + 1) * CHUNK); ++i)
             ++counts[digit_of(keys, i, pass) * pass.chunks + c];
