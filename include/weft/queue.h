@@ -33,7 +33,8 @@ void *weft_queue_native(const weft_queue *queue);
 weft_status weft_wait(weft_queue *queue);
 
 /* Later launches do nothing if `*flag`, in device memory, is not 0 when their turn comes. So a loop
- * can be queued ahead of its own stopping test. NULL ends that. Returns the previous flag. */
+ * can be queued ahead of its own stopping test. NULL ends that. Returns the previous flag.
+ * A flag that the device cannot reach is ignored, and the next wait fails. */
 const int32_t *weft_queue_guard(weft_queue *queue, const int32_t *flag);
 
 /* ---- Events ---- */

@@ -36,6 +36,12 @@ weft_status weft_record(weft_graph *graph, const weft_command *command) {
 }
 
 weft_status weft_free_with_graph(weft_graph *graph, const void *pointer) {
+    weft_block block;
+    bool live = weft_lookup_block(graph->queue->device, pointer, &block) && block.base == pointer;
+    for (size_t i = 0; i < graph->freed.count; ++i)
+        live &= graph->freed.items[i] != pointer;
+    if (!live)
+        return weft_not_allocated(graph->queue->device, pointer);
     return weft_push(&graph->freed, pointer) ? WEFT_OK : weft_no_host_memory();
 }
 

@@ -59,9 +59,13 @@ static weft_status check_span(weft_queue *queue, const char *side, const void *p
                               size_t bytes, bool *on_device) {
     if (!pointer)
         return weft_fail(WEFT_INVALID_VALUE, "the %s is NULL", side);
-    weft_block block;
-    const bool ours = weft_lookup_block(queue->device, pointer, &block) &&
-                      (const char *)pointer < block.base + block.capacity;
+    pthread_mutex_lock(&queue->device->lock);
+    const weft_block *found = weft_find_block(queue->device, pointer);
+    const bool ours = found && (const char *)pointer < found->base + found->capacity;
+    const weft_block block = ours ? *found : (weft_block){0};
+    pthread_mutex_unlock(&queue->device->lock);
+    if (ours && !block.live)
+        return weft_fail(WEFT_INVALID_VALUE, "the %s has been freed", side);
     *on_device &= ours && block.kind == WEFT_MEMORY_DEVICE;
     const size_t offset = ours ? (size_t)((const char *)pointer - block.base) : 0;
     if (ours && (offset > block.bytes || bytes > block.bytes - offset))

@@ -126,6 +126,11 @@ weft_status weft_pool_take(weft_queue *queue, weft_memory_kind kind, size_t byte
     return take(queue, kind, bytes, base);
 }
 
+weft_status weft_not_allocated(const weft_device *device, const void *pointer) {
+    return weft_fail(WEFT_INVALID_VALUE, "weft_free: %p is not a live allocation on %s", pointer,
+                     device->info.id);
+}
+
 weft_status weft_pool_give(weft_queue *queue, const void *base) {
     weft_device *device = queue->device;
     pthread_mutex_lock(&device->lock);
@@ -139,9 +144,7 @@ weft_status weft_pool_give(weft_queue *queue, const void *base) {
         device->use.pooled += block->capacity;
     }
     pthread_mutex_unlock(&device->lock);
-    return valid ? WEFT_OK
-                 : weft_fail(WEFT_INVALID_VALUE, "weft_free: %p is not a live allocation on %s",
-                             base, device->info.id);
+    return valid ? WEFT_OK : weft_not_allocated(device, base);
 }
 
 void weft_pool_trim(weft_device *device) {

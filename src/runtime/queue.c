@@ -58,7 +58,12 @@ void *weft_queue_native(const weft_queue *queue) {
 
 const int32_t *weft_queue_guard(weft_queue *queue, const int32_t *flag) {
     const int32_t *previous = queue->guard;
-    queue->guard = flag;
+    if (flag && !weft_reaches(queue, flag))
+        weft_remember_refusal(queue, weft_fail(WEFT_INVALID_VALUE,
+                                               "weft_queue_guard: the flag is not in memory of %s",
+                                               queue->device->info.id));
+    else
+        queue->guard = flag;
     return previous;
 }
 

@@ -174,6 +174,7 @@ weft_block *weft_find_block(weft_device *device, const void *pointer);
 bool weft_lookup_block(weft_device *device, const void *pointer, weft_block *block);
 weft_status weft_pool_take(weft_queue *queue, weft_memory_kind kind, size_t bytes, void **base);
 weft_status weft_pool_give(weft_queue *queue, const void *base);
+weft_status weft_not_allocated(const weft_device *device, const void *pointer);
 void weft_pool_trim(weft_device *device);
 /* Counts a queue in or out. It must be idle when it leaves. */
 void weft_pool_join(weft_queue *queue);

@@ -46,6 +46,7 @@ typedef atomic_ulong weft_word64_;
 
 /* ---- The typed functions ---- */
 
+/* `op` ends in an underscore where the plain word is a C++ keyword or a macro of PoCL's. */
 #define WEFT_ATOMIC_(op, suffix, type) WEFT_INLINE type WEFT_OVERLOAD(weft_atomic_##op, suffix)
 
 #define WEFT_ATOMIC_BASICS_(s, type, bits)                                                         \
@@ -86,9 +87,9 @@ typedef atomic_ulong weft_word64_;
         } while (found != seen);                                            \
         return weft_from_word_##s(found);                                   \
     }
-#define WEFT_ATOMIC_EXTREMES_(s, type, bits)                             \
-    WEFT_ATOMIC_BY_RETRY_(min, s, type, bits, value < old ? value : old) \
-    WEFT_ATOMIC_BY_RETRY_(max, s, type, bits, value > old ? value : old)
+#define WEFT_ATOMIC_EXTREMES_(s, type, bits)                              \
+    WEFT_ATOMIC_BY_RETRY_(min_, s, type, bits, value < old ? value : old) \
+    WEFT_ATOMIC_BY_RETRY_(max_, s, type, bits, value > old ? value : old)
 #define WEFT_ATOMIC_ON_WORD_(op, s, type, bits, c11, cuda)                                   \
     WEFT_ATOMIC_(op, s, type)(type * p, type value) {                                        \
         return (type)WEFT_RMW_(bits, (uint##bits##_t *)p, (uint##bits##_t)value, c11, cuda); \
@@ -101,8 +102,8 @@ typedef atomic_ulong weft_word64_;
     }
 #define WEFT_ATOMIC_REAL_ADD_(s, type, bits) WEFT_ATOMIC_NATIVE_(add, s, type, type, atomicAdd)
 #define WEFT_ATOMIC_INTEGER_EXTREMES_(s, type, bits, as) \
-    WEFT_ATOMIC_NATIVE_(min, s, type, as, atomicMin)     \
-    WEFT_ATOMIC_NATIVE_(max, s, type, as, atomicMax)
+    WEFT_ATOMIC_NATIVE_(min_, s, type, as, atomicMin)    \
+    WEFT_ATOMIC_NATIVE_(max_, s, type, as, atomicMax)
 #else
 #define WEFT_ATOMIC_REAL_ADD_(s, type, bits) WEFT_ATOMIC_BY_RETRY_(add, s, type, bits, old + value)
 #define WEFT_ATOMIC_INTEGER_EXTREMES_(s, type, bits, as) WEFT_ATOMIC_EXTREMES_(s, type, bits)
@@ -148,8 +149,8 @@ WEFT_ATOMIC_REAL_(f64, double, 64)
 #define weft_atomic_compare_exchange(p, expected, desired) \
     WEFT_FOR_NUMBER_(weft_atomic_compare_exchange, p)(p, expected, desired)
 #define weft_atomic_add(p, value) WEFT_FOR_NUMBER_(weft_atomic_add, p)(p, value)
-#define weft_atomic_min(p, value) WEFT_FOR_NUMBER_(weft_atomic_min, p)(p, value)
-#define weft_atomic_max(p, value) WEFT_FOR_NUMBER_(weft_atomic_max, p)(p, value)
+#define weft_atomic_min(p, value) WEFT_FOR_NUMBER_(weft_atomic_min_, p)(p, value)
+#define weft_atomic_max(p, value) WEFT_FOR_NUMBER_(weft_atomic_max_, p)(p, value)
 #define weft_atomic_and(p, value) WEFT_FOR_INTEGER_(weft_atomic_and_, p)(p, value)
 #define weft_atomic_or(p, value) WEFT_FOR_INTEGER_(weft_atomic_or_, p)(p, value)
 #define weft_atomic_xor(p, value) WEFT_FOR_INTEGER_(weft_atomic_xor_, p)(p, value)

@@ -30,6 +30,14 @@ WEFT_INLINE void weft_copy_text_(char *to, int capacity, WEFT_TEXT from) {
     to[at] = 0;
 }
 
+/* The end of a path that is too long says more than its start. */
+WEFT_INLINE WEFT_TEXT weft_text_tail_(WEFT_TEXT text, int capacity) {
+    int length = 0;
+    while (text[length])
+        ++length;
+    return length < capacity ? text : text + (length - capacity + 1);
+}
+
 WEFT_INLINE bool weft_outranked_(const weft_fault *fault, uint32_t serial, int64_t item) {
     if (!weft_atomic_load(&fault->status))
         return false;
@@ -46,7 +54,8 @@ WEFT_NOINLINE void weft_record_fault_(weft_fault *fault, uint64_t kernel_id, uin
             continue;
         weft_fence();
         if (!weft_outranked_(fault, serial, item)) {
-            weft_copy_text_(fault->file, sizeof fault->file, file);
+            weft_copy_text_(fault->file, sizeof fault->file,
+                            weft_text_tail_(file, sizeof fault->file));
             weft_copy_text_(fault->message, sizeof fault->message, message);
             fault->kernel_id = kernel_id, fault->line = line;
             fault->values[0] = a, fault->values[1] = b, fault->values[2] = c;
@@ -67,7 +76,8 @@ WEFT_INLINE void weft_raise_(const weft_context *context, int status, WEFT_TEXT 
         return;
     }
     weft_record_fault_(&context->plan.control->fault, context->plan.kernel_id, context->plan.serial,
-                       context->item, status, file, line, message, a, b, c);
+                       context->item, status ? status : (int)WEFT_KERNEL_ERROR, file, line, message,
+                       a, b, c);
     weft_atomic_store(&context->plan.mailbox->raised, 1);
 }
 

@@ -9,7 +9,8 @@ static const char keywords[] =
     " __cplusplus catch class concept consteval constexpr constinit decltype delete explicit export"
     " friend mutable namespace new noexcept operator private protected public requires template "
     "this"
-    " throw try typeid typename using virtual"
+    " throw try typeid typename using virtual and and_eq bitand bitor compl not not_eq or or_eq xor"
+    " xor_eq"
     " global local constant generic kernel read_only write_only read_write uniform pipe half quad"
     " uchar ushort uint ulong sampler_t event_t queue_t ndrange_t image1d_t image2d_t image3d_t"
     " vec_step ";
@@ -19,7 +20,8 @@ static const char built_ins[] =
     " clz cospi cross ctz degrees distance dot exp10 fast_distance fast_length fast_normalize fract"
     " hadd isequal length mad max maxmag min minmag mix mul_hi normalize popcount pown powr"
     " prefetch radians rootn rotate rsqrt select shuffle sign sincos sinpi smoothstep step sub_sat"
-    " tanpi upsample ";
+    " tanpi upsample acospi asinpi atanpi atomic_add atomic_and atomic_dec atomic_inc atomic_max"
+    " atomic_min atomic_or atomic_sub atomic_xor mad24 mad_hi mad_sat mul24 rhadd ";
 
 /* These have a float form too, with a final f. */
 static const char maths[] =

@@ -51,7 +51,7 @@ WEFT_INLINE int64_t weft_run_end_(const weft_context *context, int64_t run, int6
 #define WEFT_ROW_(hint, rank, last, k, j, i)                                                      \
     for (int64_t weft_run_ = weft_first_(weft_, rank, 2), weft_end_ = (last), weft_stop_;         \
          weft_stop_ = weft_run_end_(weft_, weft_run_, weft_end_), weft_run_ < weft_end_;          \
-         weft_run_ = weft_stop_)                                                                  \
+         weft_run_ = weft_stop_, weft_->slot = 0)                                                 \
     hint() for (int64_t i = weft_run_;                                                            \
                 (weft_->slot = i - weft_run_, weft_enter_(weft_, rank, k, j, i), i < weft_stop_); \
                 ++i)
