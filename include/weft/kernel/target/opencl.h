@@ -33,9 +33,11 @@ typedef ulong uint64_t;
 #define WEFT_LITERAL(type) (type)
 #define WEFT_OVERLOAD(name, suffix) __attribute__((overloadable)) name
 #define WEFT_IS_POINTER_(value) (__builtin_classify_type(value) == 5)
-#define WEFT_POINTEE_SIZE_(value)                                               \
-    (WEFT_IS_POINTER_(value)                                                    \
-         ? sizeof(*__builtin_choose_expr(WEFT_IS_POINTER_(value), (value), "")) \
+#define WEFT_UNLESS_VOID_(value) \
+    _Generic((value), void * : "", const void * : "", default : (value))
+#define WEFT_POINTEE_SIZE_(value)                                                                \
+    (WEFT_IS_POINTER_(value)                                                                     \
+         ? sizeof(*__builtin_choose_expr(WEFT_IS_POINTER_(value), WEFT_UNLESS_VOID_(value), "")) \
          : 0)
 
 #define WEFT_THREAD_ ((int)get_local_id(0))

@@ -1,0 +1,183 @@
+/* A matrix's life: making it from CSR arrays, reading it back, and destroying it. */
+#include "sparse/matrix.h"
+#include "support/array.h"
+
+#include <stdlib.h>
+
+weft_status weft_check_matrix(const weft_matrix *matrix) {
+    if (matrix)
+        return WEFT_OK;
+    weft_fail(WEFT_INVALID_VALUE, "the matrix is NULL");
+    return WEFT_INVALID_VALUE;
+}
+
+void weft_csr_free(weft_queue *queue, weft_csr *csr) {
+    weft_free(queue, csr->offsets);
+    weft_free(queue, csr->columns);
+    weft_free(queue, csr->values);
+    csr->offsets = csr->columns = csr->values = NULL;
+}
+
+weft_status weft_csr_alloc(weft_queue *queue, weft_scalar scalar, weft_csr *csr) {
+    *csr = (weft_csr){csr->rows, csr->cols, csr->entries, .offset_bytes = sizeof(int64_t)};
+    weft_status status =
+        weft_alloc(queue, WEFT_MEMORY_DEVICE, csr->rows + 1, sizeof(int64_t), &csr->offsets);
+    status = status ? status : weft_new(queue, &csr->columns, csr->entries);
+    if (!status)
+        status = weft_alloc(queue, WEFT_MEMORY_DEVICE, csr->entries, weft_scalar_size(scalar),
+                            &csr->values);
+    if (status)
+        weft_csr_free(queue, csr);
+    return status;
+}
+
+static weft_status wrap(weft_queue *queue, weft_scalar scalar, const weft_csr *csr, bool owns,
+                        weft_matrix **matrix) {
+    *matrix = malloc(sizeof **matrix);
+    if (!*matrix)
+        return weft_no_host_memory();
+    **matrix = (weft_matrix){.queue = queue, .scalar = scalar, .csr = *csr, .owns_csr = owns};
+    return WEFT_OK;
+}
+
+weft_status weft_matrix_adopt(weft_queue *queue, weft_scalar scalar, const weft_csr *csr,
+                              weft_matrix **matrix) {
+    weft_csr arrays = *csr;
+    const weft_status status = wrap(queue, scalar, csr, true, matrix);
+    if (status)
+        weft_csr_free(queue, &arrays);
+    return status;
+}
+
+static weft_status check_making(const weft_queue *queue, const void *arrays, weft_matrix **matrix) {
+    if (matrix)
+        *matrix = NULL;
+    if (queue && arrays && matrix)
+        return WEFT_OK;
+    weft_fail(WEFT_INVALID_VALUE, "the queue, the arrays or the place for the matrix is NULL");
+    return WEFT_INVALID_VALUE;
+}
+
+static weft_status check_canonical(weft_queue *queue, weft_scalar scalar, const weft_csr *csr) {
+    bool ascending;
+    WEFT_TRY(weft_check_csr(queue, scalar, csr, &ascending));
+    return ascending ? WEFT_OK
+                     : weft_fail(WEFT_INVALID_VALUE, "a row's columns are not strictly ascending");
+}
+
+weft_status weft_matrix_borrow(weft_queue *queue, weft_scalar scalar, const weft_csr *csr,
+                               weft_matrix **matrix) {
+    WEFT_TRY(check_making(queue, csr, matrix));
+    WEFT_TRY(check_canonical(queue, scalar, csr));
+    return wrap(queue, scalar, csr, false, matrix);
+}
+
+static weft_status upload(weft_queue *queue, const weft_host_csr *host, const weft_csr *csr) {
+    WEFT_TRY(
+        weft_copy(queue, (void *)csr->offsets, host->offsets, (csr->rows + 1) * sizeof(int64_t)));
+    WEFT_TRY(weft_copy(queue, (void *)csr->columns, host->columns, csr->entries * sizeof(int32_t)));
+    WEFT_TRY(
+        weft_copy(queue, csr->values, host->values, csr->entries * weft_scalar_size(host->scalar)));
+    return check_canonical(queue, host->scalar, csr);
+}
+
+weft_status weft_matrix_from_host(weft_queue *queue, const weft_host_csr *host,
+                                  weft_matrix **matrix) {
+    WEFT_TRY(check_making(queue, host, matrix));
+    if (host->rows < 0 || !host->offsets)
+        return weft_fail(WEFT_INVALID_VALUE,
+                         "the host matrix has no offsets, or fewer than 0 rows");
+    weft_csr csr = {.rows = host->rows, .cols = host->cols, .entries = host->offsets[host->rows]};
+    WEFT_TRY(weft_csr_alloc(queue, host->scalar, &csr));
+    const weft_status status = upload(queue, host, &csr);
+    if (!status)
+        return weft_matrix_adopt(queue, host->scalar, &csr, matrix);
+    weft_csr_free(queue, &csr);
+    return status;
+}
+
+static weft_status download(const weft_matrix *matrix, weft_host_csr *host) {
+    const weft_csr *csr = &matrix->csr;
+    const size_t value_bytes = csr->entries * weft_scalar_size(matrix->scalar);
+    host->offsets = malloc((csr->rows + 1) * sizeof *host->offsets);
+    host->columns = malloc((csr->entries + 1) * sizeof *host->columns);
+    host->values = malloc(value_bytes + 1);
+    if (!host->offsets || !host->columns || !host->values)
+        return weft_no_host_memory();
+    WEFT_TRY(
+        weft_copy(matrix->queue, host->offsets, csr->offsets, (csr->rows + 1) * csr->offset_bytes));
+    WEFT_TRY(weft_copy(matrix->queue, host->columns, csr->columns, csr->entries * sizeof(int32_t)));
+    WEFT_TRY(weft_copy(matrix->queue, host->values, csr->values, value_bytes));
+    /* From the end, so that narrow offsets can widen in place. */
+    for (int64_t row = csr->rows; row >= 0; --row) {
+        int32_t narrow;
+        memcpy(&narrow, (const char *)host->offsets + row * sizeof narrow, sizeof narrow);
+        host->offsets[row] = (csr->offset_bytes == 8 ? host->offsets[row] : narrow) - csr->base;
+    }
+    for (int64_t k = 0; k < csr->entries && csr->base; ++k)
+        --host->columns[k];
+    return WEFT_OK;
+}
+
+weft_status weft_matrix_to_host(const weft_matrix *matrix, weft_host_csr *host) {
+    WEFT_TRY(weft_check_matrix(matrix));
+    if (!host)
+        return weft_fail(WEFT_INVALID_VALUE, "the place for the host matrix is NULL");
+    *host = (weft_host_csr){
+        .rows = matrix->csr.rows, .cols = matrix->csr.cols, .scalar = matrix->scalar};
+    const weft_status status = download(matrix, host);
+    if (status)
+        weft_host_csr_free(host);
+    return status;
+}
+
+void weft_matrix_destroy(weft_matrix *matrix) {
+    if (!matrix)
+        return;
+    weft_drop_form(matrix);
+    weft_free(matrix->queue, matrix->long_rows.pieces);
+    weft_free(matrix->queue, matrix->long_rows.sums);
+    if (matrix->owns_csr)
+        weft_csr_free(matrix->queue, &matrix->csr);
+    free(matrix);
+}
+
+weft_csr weft_matrix_csr(const weft_matrix *matrix) {
+    return matrix->csr;
+}
+
+weft_scalar weft_matrix_scalar(const weft_matrix *matrix) {
+    return matrix->scalar;
+}
+
+weft_queue *weft_matrix_queue(const weft_matrix *matrix) {
+    return matrix->queue;
+}
+
+weft_status weft_matrix_values_changed(weft_matrix *matrix) {
+    WEFT_TRY(weft_check_matrix(matrix));
+    ++matrix->version;
+    weft_status status = weft_check_values(matrix->queue, matrix->scalar, &matrix->csr);
+    const bool refills = matrix->kind && matrix->kind->refill;
+    if (!status && refills)
+        status = matrix->kind->refill(matrix);
+    if (status || !refills)
+        weft_drop_form(matrix);
+    return status;
+}
+
+weft_status weft_matrix_set_neighbours(weft_matrix *matrix, const weft_neighbours *neighbours) {
+    WEFT_TRY(weft_check_matrix(matrix));
+    if (!neighbours || !neighbours->exchange || !neighbours->sum)
+        return weft_fail(WEFT_INVALID_VALUE, "neighbours need both an exchange and a sum");
+    if (matrix->csr.cols < matrix->csr.rows)
+        return weft_fail(WEFT_INVALID_VALUE, "a rank needs a column for each of its rows");
+    matrix->neighbours = *neighbours;
+    return WEFT_OK;
+}
+
+weft_status weft_sum_over_ranks(const weft_matrix *matrix, double *values, int count) {
+    const weft_neighbours *neighbours = &matrix->neighbours;
+    return neighbours->sum ? neighbours->sum(neighbours->user, matrix->queue, values, count)
+                           : WEFT_OK;
+}

@@ -1,0 +1,94 @@
+/* What a matrix holds, and what each form of it provides. */
+#ifndef WEFT_SPARSE_MATRIX_H
+#define WEFT_SPARSE_MATRIX_H
+
+#include "sparse/product/product.h"
+
+#include <weft/matrix.h>
+
+/* A form of the matrix that products use. Its data is the matrix's `form`. */
+typedef struct {
+    const char *name;
+    /* Builds `form` from the CSR and sets `form_bytes`. `release` is called even if it fails. A
+     * form that the analysis tries gives WEFT_UNSUPPORTED if it would not pay. */
+    weft_status (*build)(weft_matrix *matrix);
+    /* Optional: takes new values on the same pattern. Without it the form is built again. */
+    weft_status (*refill)(weft_matrix *matrix);
+    void (*release)(weft_matrix *matrix); /* optional */
+    /* Does the product. `dots` is NULL unless the form `fuses` and the product has a `w`. */
+    weft_status (*multiply)(weft_matrix *matrix, const weft_product *product, double *dots);
+    bool fuses;
+} weft_form;
+
+struct weft_matrix {
+    weft_queue *queue;
+    weft_scalar scalar;
+    weft_csr csr;
+    bool owns_csr;
+    uint64_t version; /* counts changes of the values */
+    weft_neighbours neighbours;
+
+    const weft_form *wanted; /* NULL lets the analysis choose */
+    const weft_form *kind;   /* NULL until the analysis */
+    void *form;
+    size_t form_bytes;
+    weft_long_rows long_rows; /* its `limit` is 0 until they have been found */
+};
+
+/* Makes a matrix that owns these device arrays, which are trusted. It frees them if it fails. */
+weft_status weft_matrix_adopt(weft_queue *queue, weft_scalar scalar, const weft_csr *csr,
+                              weft_matrix **matrix);
+
+/* Allocates the arrays of a CSR with the sizes in `csr`, 64-bit offsets and base 0. */
+weft_status weft_csr_alloc(weft_queue *queue, weft_scalar scalar, weft_csr *csr);
+void weft_csr_free(weft_queue *queue, weft_csr *csr);
+
+/* Refuses bad offsets, columns and values. Clears `*ascending` if a row's columns are not. */
+weft_status weft_check_csr(weft_queue *queue, weft_scalar scalar, const weft_csr *csr,
+                           bool *ascending);
+weft_status weft_check_values(weft_queue *queue, weft_scalar scalar, const weft_csr *csr);
+
+size_t weft_csr_bytes(const weft_matrix *matrix);
+
+weft_status weft_check_matrix(const weft_matrix *matrix);
+/* Checks a vector's description. `name` is what the caller knows it as. */
+weft_status weft_check_vector(const char *name, weft_vector vector, weft_scalar scalar,
+                              int64_t rows, int64_t cols);
+/* Checks that the queue's kernels can use an array that is passed inside a struct. */
+weft_status weft_check_reachable(weft_queue *queue, const char *name, const void *array);
+bool weft_vectors_overlap(weft_vector a, weft_vector b);
+
+/* Drops the form, so that the next product analyses again. */
+void weft_drop_form(weft_matrix *matrix);
+/* Builds this form in place of none. On failure the matrix has none. */
+weft_status weft_build_form(weft_matrix *matrix, const weft_form *kind);
+
+/* One product, with its halo exchange. If it has a `w`, the three `dots` on the device get this
+ * rank's real and imaginary parts of conj(w) . y, and y . y. */
+weft_status weft_multiply(weft_matrix *matrix, const weft_product *product, double *dots);
+
+/* Sums device numbers over the matrix's ranks. */
+weft_status weft_sum_over_ranks(const weft_matrix *matrix, double *values, int count);
+
+/* Finds the matrix's long rows, once; and sums their pieces, before a product that uses them. */
+weft_status weft_find_long_rows(weft_matrix *matrix);
+weft_status weft_multiply_long_rows(weft_matrix *matrix, const void *x);
+
+extern const weft_form weft_csr_form, weft_patterns_form, weft_sliced_form;
+
+static inline bool weft_is_wide(const weft_queue *queue) {
+    return weft_device_describe(weft_queue_device(queue))->wide;
+}
+
+/* Entries in an average row, and at least 1: the cost of an item that works through a row. */
+static inline double weft_row_cost(const weft_csr *csr) {
+    return csr->entries > csr->rows ? (double)csr->entries / (double)csr->rows : 1;
+}
+
+/* A CPU's product: one item for each block of rows. */
+static inline weft_domain weft_row_blocks(const weft_csr *csr) {
+    return weft_with_cost(weft_range((csr->rows + BLOCK_ROWS - 1) / BLOCK_ROWS),
+                          BLOCK_ROWS * weft_row_cost(csr));
+}
+
+#endif

@@ -1,0 +1,57 @@
+/* The product straight from CSR, and the pieces of long rows. */
+#include "sparse/product/rows.h"
+WEFT_MODULE(csr_product)
+WEFT_FORWARD(SCALAR)
+
+WEFT_KERNEL(T(multiply_pieces), (weft_csr, csr), (weft_long_rows, rows), (const void *, x)) {
+    WEFT_TEAMS(team) {
+        const weft_piece piece = rows.pieces[team];
+        const int64_t begin = weft_csr_start(csr, piece.row) + (int64_t)piece.index * PIECE_ENTRIES;
+        const int64_t end = weft_min(begin + PIECE_ENTRIES, weft_csr_start(csr, piece.row + 1));
+        WEFT_LANE_VAR(scalar_t, part);
+        WEFT_LANES(lane)
+            WEFT_LANE(part) = T(sum_entries)(csr, x, begin + lane, end, weft_team_size());
+        scalar_t sum;
+        weft_team_reduce(sum, part, s_add);
+        WEFT_LEADER((scalar_t *)rows.sums)[team] = sum;
+    }
+}
+
+/* A few lanes share each row, so that they read neighbouring entries. */
+WEFT_INLINE void T(csr_wide_rows)(WEFT_CONTEXT, csr_form form, weft_product product,
+                                  weft_dots *dots) {
+    const int lanes = 1 << form.lane_bits, team_rows = BLOCK_ROWS >> form.lane_bits;
+    WEFT_TEAMS(team) {
+        /* By lane and then row, padded, so that neither phase has its threads on one bank. */
+        scalar_t *parts = weft_scratch(scalar_t, 0);
+        WEFT_LANES(lane) {
+            const int r = lane >> form.lane_bits, l = lane & (lanes - 1);
+            if (team * team_rows + r < form.csr.rows)
+                parts[l * (team_rows + 1) + r] =
+                    T(sum_row)(form, product.x, team * team_rows + r, l, lanes);
+        }
+        weft_barrier();
+        WEFT_LANES(r) {
+            if (r >= team_rows || team * team_rows + r >= form.csr.rows)
+                continue;
+            scalar_t sum = parts[r];
+            for (int l = 1; l < lanes; ++l)
+                sum = s_add(sum, parts[l * (team_rows + 1) + r]);
+            T(finish_row)(product, team * team_rows + r, sum, dots);
+        }
+    }
+}
+WIDE_KERNELS(csr_wide, csr_form, 6)
+
+WEFT_INLINE void T(csr_cpu_rows)(WEFT_CONTEXT, csr_form form, weft_product product,
+                                 weft_dots *dots) {
+    WEFT_FOR(block) {
+        const int64_t first = block * BLOCK_ROWS;
+        const int count = (int)weft_min(BLOCK_ROWS, form.csr.rows - first);
+        scalar_t sums[BLOCK_ROWS];
+        for (int r = 0; r < count; ++r)
+            sums[r] = T(sum_row)(form, product.x, first + r, 0, 1);
+        T(finish_block)(product, first, count, sums, dots);
+    }
+}
+FUSED_KERNEL(csr_cpu, csr_form, 0)

@@ -1,0 +1,100 @@
+/* Choosing a matrix's form, and the products that go through it. */
+#include "sparse/matrix.h"
+
+#define KERNELS "sparse/product/dots_kernels.h"
+#include "sparse/each_scalar.h"
+
+void weft_drop_form(weft_matrix *matrix) {
+    if (matrix->kind && matrix->kind->release)
+        matrix->kind->release(matrix);
+    matrix->kind = NULL;
+    matrix->form = NULL;
+}
+
+weft_status weft_build_form(weft_matrix *matrix, const weft_form *kind) {
+    matrix->kind = kind;
+    const weft_status status = kind->build(matrix);
+    if (status)
+        weft_drop_form(matrix);
+    return status;
+}
+
+/* Below this a product is a matter of latency or of the cache, and no analysis would pay. */
+static bool is_worth_compressing(const weft_matrix *matrix) {
+    const weft_device_info *device = weft_device_describe(weft_queue_device(matrix->queue));
+    const bool gpu = device->kind == WEFT_DEVICE_GPU;
+    return matrix->csr.rows >= (gpu ? 1 << 16 : 1 << 11);
+}
+
+weft_status weft_matrix_analyse(weft_matrix *matrix) {
+    WEFT_TRY(weft_check_matrix(matrix));
+    if (matrix->kind)
+        return WEFT_OK;
+    if (matrix->wanted)
+        return weft_build_form(matrix, matrix->wanted);
+    static const weft_form *const compact[] = {&weft_csr_form /* COMPACT */};
+    for (size_t i = 0; i < sizeof compact / sizeof *compact && is_worth_compressing(matrix); ++i) {
+        /* CSR needs no more memory, so lack of it is no failure. */
+        const weft_status status = weft_build_form(matrix, compact[i]);
+        if (status != WEFT_UNSUPPORTED && status != WEFT_OUT_OF_MEMORY)
+            return status;
+    }
+    return weft_build_form(matrix, &weft_csr_form);
+}
+
+size_t weft_csr_bytes(const weft_matrix *matrix) {
+    const weft_csr *csr = &matrix->csr;
+    return (csr->rows + 1) * csr->offset_bytes +
+           csr->entries * (sizeof(int32_t) + weft_scalar_size(matrix->scalar));
+}
+
+const char *weft_matrix_format_name(const weft_matrix *matrix) {
+    return (matrix->kind ? matrix->kind : &weft_csr_form)->name;
+}
+
+size_t weft_matrix_format_bytes(const weft_matrix *matrix) {
+    return matrix->kind ? matrix->form_bytes : weft_csr_bytes(matrix);
+}
+
+weft_status weft_multiply(weft_matrix *matrix, const weft_product *product, double *dots) {
+    WEFT_TRY(weft_matrix_analyse(matrix));
+    const weft_neighbours *neighbours = &matrix->neighbours;
+    if (neighbours->exchange)
+        WEFT_TRY(neighbours->exchange(neighbours->user, matrix->queue, (void *)product->x));
+    if (!product->w || matrix->kind->fuses)
+        return matrix->kind->multiply(matrix, product, product->w ? dots : NULL);
+    WEFT_TRY(matrix->kind->multiply(matrix, product, NULL));
+    return FOR_SCALAR(matrix->scalar, product_dots)(matrix->queue, weft_range(matrix->csr.rows),
+                                                    product->w, product->y, DOT_POINTERS(dots));
+}
+
+static weft_status check_operand(weft_matrix *matrix, const char *name, weft_vector vector,
+                                 int64_t rows, int64_t cols) {
+    WEFT_TRY(weft_check_vector(name, vector, matrix->scalar, rows, cols));
+    return rows && cols ? weft_check_reachable(matrix->queue, name, vector.values) : WEFT_OK;
+}
+
+weft_status weft_matrix_apply_add(weft_matrix *matrix, weft_c128 alpha, weft_vector x,
+                                  weft_c128 beta, weft_vector y) {
+    WEFT_TRY(weft_check_matrix(matrix));
+    WEFT_TRY(check_operand(matrix, "x", x, matrix->csr.cols, x.cols));
+    WEFT_TRY(check_operand(matrix, "y", y, matrix->csr.rows, x.cols));
+    if (weft_vectors_overlap(x, y))
+        return weft_fail(WEFT_INVALID_VALUE, "x and y overlap");
+    if ((alpha.im != 0 || beta.im != 0) &&
+        (matrix->scalar == WEFT_F64 || matrix->scalar == WEFT_F32))
+        return weft_fail(WEFT_INVALID_VALUE, "the matrix is real, but a factor is not");
+    for (int64_t j = 0; j < x.cols; ++j) {
+        weft_product product = {.x = weft_vector_column(x, j).values,
+                                .y = weft_vector_column(y, j).values,
+                                .alpha = alpha,
+                                .beta = beta};
+        product.z = beta.re != 0 || beta.im != 0 ? product.y : NULL;
+        WEFT_TRY(weft_multiply(matrix, &product, NULL));
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_matrix_apply(weft_matrix *matrix, weft_vector x, weft_vector y) {
+    return weft_matrix_apply_add(matrix, weft_complex(1, 0), x, weft_czero(), y);
+}

@@ -1,0 +1,81 @@
+/* What the product kernels of all forms share. */
+#ifndef WEFT_SPARSE_PRODUCT_H
+#define WEFT_SPARSE_PRODUCT_H
+
+#include "sparse/scalar.h"
+
+#include <weft/kernel/csr.h>
+WEFT_EMBED("sparse/product/product.h")
+WEFT_EMBED("sparse/product/rows.h")
+
+/* y = alpha A x + beta z. Without a z that term is absent; z may be y. With a w, the product also
+ * gives conj(w) . y and y . y, which spares a Krylov method a pass over both. */
+typedef struct {
+    const void *x, *z, *w;
+    void *y;
+    weft_c128 alpha, beta;
+} weft_product;
+
+typedef struct {
+    double re, im, norm2;
+} weft_dots;
+
+/* Rows of more than `limit` entries are cut into pieces, which teams sum ahead of the product. */
+typedef struct {
+    int32_t row, index;
+} weft_piece;
+
+typedef struct {
+    weft_piece *pieces; /* by row */
+    void *sums;
+    int64_t count, limit;
+} weft_long_rows;
+
+enum {
+    PIECE_ENTRIES = 2048,
+    BLOCK_ROWS = 256 /* an item of a CPU's product; the threads of a wide device's tile */
+};
+
+/* GCC vectorises a short loop over lanes only if it has not unrolled it first. */
+#if WEFT_HOST && !defined(__clang__)
+#define ROLLED _Pragma("GCC unroll 1")
+#else
+#define ROLLED
+#endif
+
+#define DOT_RESULTS WEFT_SUM(double, re), WEFT_SUM(double, im), WEFT_SUM(double, norm2)
+#define DOT_POINTERS(dots) (dots), (dots) ? (dots) + 1 : NULL, (dots) ? (dots) + 2 : NULL
+
+/* Defines T(name_dots) from `T(name_rows)(WEFT_CONTEXT, type, weft_product, weft_dots *)`. */
+#define FUSED_KERNEL(name, type, resident)                                                  \
+    WEFT_TUNED_KERNEL(256, resident, T(name##_dots), (type, form), (weft_product, product), \
+                      DOT_RESULTS) {                                                        \
+        weft_dots dots = {0, 0, 0};                                                         \
+        T(name##_rows)(WEFT_HERE, form, product, &dots);                                    \
+        weft_reduce_sum(re, dots.re);                                                       \
+        weft_reduce_sum(im, dots.im);                                                       \
+        weft_reduce_sum(norm2, dots.norm2);                                                 \
+    }
+
+/* Also defines T(name), without the reduction, which has a price on a wide device. */
+#define WIDE_KERNELS(name, type, resident)                                             \
+    FUSED_KERNEL(name, type, resident)                                                 \
+    WEFT_TUNED_KERNEL(256, resident, T(name), (type, form), (weft_product, product)) { \
+        T(name##_rows)(WEFT_HERE, form, product, NULL);                                \
+    }
+
+#define LAUNCH_FUSED(matrix, name, domain, form, product, dots) \
+    FOR_SCALAR((matrix)->scalar, name##_dots)                   \
+    ((matrix)->queue, domain, form, *(product), DOT_POINTERS(dots))
+#define LAUNCH_WIDE(matrix, name, domain, form, product, dots)        \
+    ((dots) ? LAUNCH_FUSED(matrix, name, domain, form, product, dots) \
+            : FOR_SCALAR((matrix)->scalar, name)((matrix)->queue, domain, form, *(product)))
+
+/* The matrix as CSR, which every form falls back on for the rows that do not suit it. */
+typedef struct {
+    weft_csr csr;
+    weft_long_rows long_rows;
+    int32_t lane_bits; /* log2 of the lanes that share a row, on a wide device */
+} csr_form;
+
+#endif
