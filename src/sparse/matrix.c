@@ -11,6 +11,13 @@ weft_status weft_check_matrix(const weft_matrix *matrix) {
     return WEFT_INVALID_VALUE;
 }
 
+weft_status weft_need_entries(const weft_matrix *matrix, const char *what) {
+    WEFT_TRY(weft_check_matrix(matrix));
+    if (!matrix->matrix_free)
+        return WEFT_OK;
+    return weft_fail(WEFT_UNSUPPORTED, "%s needs the entries, but the matrix is matrix-free", what);
+}
+
 void weft_csr_free(weft_queue *queue, weft_csr *csr) {
     weft_free(queue, csr->offsets);
     weft_free(queue, csr->columns);
@@ -120,7 +127,7 @@ static weft_status download(const weft_matrix *matrix, weft_host_csr *host) {
 }
 
 weft_status weft_matrix_to_host(const weft_matrix *matrix, weft_host_csr *host) {
-    WEFT_TRY(weft_check_matrix(matrix));
+    WEFT_TRY(weft_need_entries(matrix, "a copy to the host"));
     if (!host)
         return weft_fail(WEFT_INVALID_VALUE, "the place for the host matrix is NULL");
     *host = (weft_host_csr){

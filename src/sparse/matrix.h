@@ -28,6 +28,11 @@ struct weft_matrix {
     uint64_t version; /* counts changes of the values */
     weft_neighbours neighbours;
 
+    /* A user's function stands for the entries, and `csr` holds only the sizes. The function may
+     * wait or work on the host, so never record its product in a graph. */
+    bool matrix_free;
+    const void *diagonal; /* of such a matrix, on the device; NULL if it was not given */
+
     const weft_form *wanted; /* NULL lets the analysis choose */
     const weft_form *kind;   /* NULL until the analysis */
     void *form;
@@ -51,6 +56,8 @@ weft_status weft_check_values(weft_queue *queue, weft_scalar scalar, const weft_
 size_t weft_csr_bytes(const weft_matrix *matrix);
 
 weft_status weft_check_matrix(const weft_matrix *matrix);
+/* Also refuses a matrix-free one. `what` needs the entries, and starts the message: "ILU". */
+weft_status weft_need_entries(const weft_matrix *matrix, const char *what);
 /* Checks a vector's description. `name` is what the caller knows it as. */
 weft_status weft_check_vector(const char *name, weft_vector vector, weft_scalar scalar,
                               int64_t rows, int64_t cols);
