@@ -73,6 +73,9 @@ weft_status weft_check_file(const char *path, const char *const *options, weft_c
 /* The same for every module in this program and in Weft, with the layouts of their arguments. */
 weft_status weft_check_modules(weft_check_report *report, void *user);
 
+/* The time that the calling thread has spent compiling and loading kernels, in first launches. */
+double weft_compile_seconds(void);
+
 /* ---- The rest serves WEFT_MODULE and WEFT_KERNEL. Programs do not call it. ---- */
 
 typedef enum {

@@ -2,7 +2,11 @@
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H
 
+#include <weft/algorithms.h>
+#include <weft/gallery.h>
+#include <weft/io.h>
 #include <weft/kernel.h>
 #include <weft/memory.h>
+#include <weft/solver.h>
 
 #endif

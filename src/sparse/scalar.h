@@ -31,6 +31,8 @@ WEFT_EMBED("sparse/scalar.h")
 #define s_size(a) T(s_size)(a) /* the larger of |re| and |im|, as a double */
 #define s_finite(a) T(s_finite)(a)
 #define s_same(a, b) T(s_same)(a, b) /* bit for bit */
+#define s_noise(index, stream) \
+    s_narrow(weft_complex(noise(index, 2 * (stream)), noise(index, 2 * (stream) + 1)))
 
 WEFT_INLINE uint64_t bits_of(double value) {
     uint64_t bits;
@@ -43,6 +45,12 @@ WEFT_INLINE uint64_t scramble(uint64_t z) {
     z = (z ^ (z >> 32)) * 0xD6E8FEB86659FD93U;
     z = (z ^ (z >> 32)) * 0xD6E8FEB86659FD93U;
     return z ^ (z >> 32);
+}
+
+/* A number in [-1, 1) that depends on its arguments alone. */
+WEFT_INLINE double noise(int64_t index, int stream) {
+    const uint64_t word = scramble((index + 1) * 0x9E3779B97F4A7C15U + stream);
+    return (double)(int64_t)(word >> 11) * 0x1p-52 - 1;
 }
 
 #define REAL_SCALAR(s, type)                            \

@@ -96,13 +96,21 @@ static weft_status bind_module(weft_device *device, const weft_kernel *kernel) {
     return WEFT_OK;
 }
 
+static _Thread_local double compile_seconds;
+
+double weft_compile_seconds(void) {
+    return compile_seconds;
+}
+
 weft_status weft_bind_kernel(weft_device *device, weft_kernel *kernel, void **entry) {
     *entry = bound_entry(kernel, device);
     if (*entry)
         return WEFT_OK;
+    const double start = weft_seconds();
     pthread_mutex_lock(&device->build_lock);
     const weft_status status = bound_entry(kernel, device) ? WEFT_OK : bind_module(device, kernel);
     pthread_mutex_unlock(&device->build_lock);
+    compile_seconds += weft_seconds() - start;
     *entry = bound_entry(kernel, device);
     return status;
 }

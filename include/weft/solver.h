@@ -1,0 +1,73 @@
+/* Solving A x = b.
+ *
+ *     weft_solver_create(A, NULL, &solver);
+ *     weft_solver_solve(solver, weft_vector_of(b, n), weft_vector_of(x, n), &report);
+ */
+#ifndef WEFT_SOLVER_H
+#define WEFT_SOLVER_H
+
+#include <weft/matrix.h>
+
+WEFT_BEGIN_API
+
+typedef enum { WEFT_METHOD_AUTO, WEFT_METHOD_CG, WEFT_METHOD_BICGSTAB } weft_method;
+typedef enum { WEFT_PRECOND_AUTO, WEFT_PRECOND_NONE, WEFT_PRECOND_JACOBI } weft_precond;
+
+/* A member left at 0 has its default. */
+typedef struct {
+    weft_method solver; /* a method that is named is never swapped for another */
+    weft_precond precond;
+    double tol;       /* for ||b - A x|| / ||b||: 1e-8, or 1e-5 in single precision */
+    int64_t max_iter; /* 10 times the rows, and at least 10,000 */
+    bool warm_start;  /* x holds a first guess; otherwise it is not read */
+} weft_options;
+
+/* Sets an option from text, by its name on the command line: weft_options_set(&o, "tol", "1e-10").
+ * An unknown name or value is an error that lists the known ones. */
+weft_status weft_options_set(weft_options *options, const char *name, const char *value);
+
+/* The options' names and one-line descriptions, by index. NULL past the last. */
+const char *weft_option_name(int index);
+const char *weft_option_help(int index);
+
+/* Writes an option's value as weft_options_set takes it. */
+weft_status weft_options_get(const weft_options *options, const char *name, char *value,
+                             size_t capacity);
+
+typedef enum {
+    WEFT_CONVERGED,
+    WEFT_ITERATION_LIMIT,
+    WEFT_STAGNATED,
+    WEFT_BREAKDOWN,
+    WEFT_PRECISION_LIMIT /* the method converges, but rounding keeps the true residual above tol */
+} weft_ending;
+
+/* "converged", "iteration limit" and so on. */
+const char *weft_ending_name(weft_ending ending);
+
+typedef struct {
+    weft_ending ending;
+    int64_t iterations;
+    double residual;     /* ||b - A x|| / ||b||, recomputed from the x that is returned */
+    weft_options chosen; /* with no choice left open; the method is the one that ran last */
+} weft_report;
+
+typedef struct weft_solver weft_solver;
+
+/* Does the set-up. The matrix must outlive the solver, which follows it when its values change.
+ * `options` may be NULL. */
+weft_status weft_solver_create(weft_matrix *matrix, const weft_options *options,
+                               weft_solver **solver);
+
+/* Solves for each column of b. b and x may be in host or device memory. `reports` may be NULL, or
+ * has room for one report for each column. It returns when x is there.
+ * WEFT_NOT_CONVERGED leaves in x the best finite solution found, and a message on what to try. */
+weft_status weft_solver_solve(weft_solver *solver, weft_vector b, weft_vector x,
+                              weft_report *reports);
+
+/* NULL is accepted. */
+void weft_solver_destroy(weft_solver *solver);
+
+WEFT_END_API
+
+#endif

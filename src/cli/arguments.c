@@ -1,0 +1,74 @@
+/* Reading a command's arguments. */
+#include "cli.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+
+enum { MAX_OPTIONS = 32, FIRST_CODE = 256 };
+
+static void print_help(const char *usage, const cli_option *options) {
+    printf("usage: weft %s\n", usage);
+    for (const cli_option *option = options; option->name; ++option) {
+        char form[64];
+        const char letter[] = {'-', option->letter, ',', ' ', 0};
+        snprintf(form, sizeof form, "%s--%s %s", option->letter ? letter : "", option->name,
+                 option->placeholder ? option->placeholder : "");
+        printf("  %-22s %s\n", form, option->help);
+    }
+}
+
+static weft_status read_options(int argc, char **argv, const char *usage,
+                                const cli_option *options) {
+    struct option longs[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+    char shorts[2 * MAX_OPTIONS + 3] = ":h";
+    for (int i = 0, letters = 2; options[i].name; ++i) {
+        longs[i + 1] =
+            (struct option){options[i].name, options[i].placeholder != NULL, NULL, FIRST_CODE + i};
+        if (options[i].letter)
+            letters += sprintf(shorts + letters, "%c%s", options[i].letter,
+                               options[i].placeholder ? ":" : "");
+    }
+    for (int code; (code = getopt_long(argc, argv, shorts, longs, NULL)) != -1;) {
+        if (code == 'h') {
+            print_help(usage, options);
+            exit(0);
+        }
+        const char letter[] = {'-', (char)optopt, 0};
+        if (code == ':' || code == '?')
+            return weft_fail(WEFT_INVALID_VALUE, "%s '%s'; see weft %s --help",
+                             code == ':' ? "a value must follow" : "unknown option",
+                             optopt > 0 && optopt < FIRST_CODE ? letter : argv[optind - 1],
+                             argv[0]);
+        for (int i = 0; options[i].name; ++i)
+            if (code == FIRST_CODE + i || code == options[i].letter)
+                *options[i].value = options[i].placeholder ? optarg : "";
+    }
+    return WEFT_OK;
+}
+
+weft_status parse_arguments(int argc, char **argv, const char *usage, const cli_option *options,
+                            const char **operands, int count) {
+    WEFT_TRY(read_options(argc, argv, usage, options));
+    if (argc - optind > count)
+        return weft_fail(WEFT_INVALID_VALUE, "unexpected '%s'; usage: weft %s",
+                         argv[optind + count], usage);
+    if (argc - optind < count)
+        return weft_fail(WEFT_INVALID_VALUE, "an argument is missing; usage: weft %s", usage);
+    for (int i = 0; i < count; ++i)
+        operands[i] = argv[optind + i];
+    return WEFT_OK;
+}
+
+weft_status parse_count(const char *name, const char *text, int64_t otherwise, int64_t *count) {
+    *count = otherwise;
+    if (!text)
+        return WEFT_OK;
+    char *end;
+    errno = 0;
+    *count = strtoll(text, &end, 10);
+    if (*end || errno || *count < 1)
+        return weft_fail(WEFT_INVALID_VALUE, "%s must be a whole number from 1 up, not '%s'", name,
+                         text);
+    return WEFT_OK;
+}

@@ -1,0 +1,55 @@
+/* Getting a matrix from the command line onto a device. */
+#include "cli.h"
+
+weft_status load_matrix(const char *source, weft_host_csr *matrix) {
+    static const char prefix[] = "gallery:";
+    if (strncmp(source, prefix, strlen(prefix)) != 0)
+        return weft_read_matrix(source, matrix);
+    const char *name = source + strlen(prefix), *colon = strchr(name, ':');
+    if (!colon)
+        return weft_fail(WEFT_INVALID_VALUE, "'%s' has no size: write gallery:NAME:SIZE", source);
+    char problem[64];
+    snprintf(problem, sizeof problem, "%.*s", (int)(colon - name), name);
+    int64_t size;
+    WEFT_TRY(parse_count("a gallery matrix's size", colon + 1, 0, &size));
+    return weft_gallery(problem, size, matrix);
+}
+
+static bool is_wide(const weft_queue *queue) {
+    return weft_device_describe(weft_queue_device(queue))->wide;
+}
+
+static weft_status upload(weft_queue *queue, const void *host, size_t bytes, void *pointer) {
+    WEFT_TRY(weft_alloc(queue, WEFT_MEMORY_DEVICE, 1, bytes, pointer));
+    void *array;
+    memcpy(&array, pointer, sizeof array);
+    return weft_copy(queue, array, host, bytes);
+}
+
+weft_status upload_csr(weft_queue *queue, const weft_host_csr *host, weft_csr *csr) {
+    const int64_t entries = host->offsets[host->rows];
+    *csr = (weft_csr){host->rows, host->cols, entries, .offset_bytes = sizeof *host->offsets};
+    if (!is_wide(queue)) {
+        csr->offsets = host->offsets;
+        csr->columns = host->columns;
+        csr->values = host->values;
+        return WEFT_OK;
+    }
+    WEFT_TRY(upload(queue, host->offsets, (host->rows + 1) * sizeof *host->offsets, &csr->offsets));
+    WEFT_TRY(upload(queue, host->columns, entries * sizeof *host->columns, &csr->columns));
+    return upload(queue, host->values, entries * weft_scalar_size(host->scalar), &csr->values);
+}
+
+void release_csr(weft_queue *queue, const weft_csr *csr) {
+    if (!queue || !is_wide(queue))
+        return;
+    weft_free(queue, csr->offsets);
+    weft_free(queue, csr->columns);
+    weft_free(queue, csr->values);
+}
+
+weft_status read_clock(weft_queue *queue, double *seconds) {
+    WEFT_TRY(weft_wait(queue));
+    *seconds = weft_seconds() - weft_compile_seconds();
+    return WEFT_OK;
+}
