@@ -123,6 +123,7 @@ typedef struct {
     const weft_parameter *parameters;
     size_t argument_bytes, partial_bytes;
     struct weft_binding *bindings; /* its compiled forms, one for each device that has run it */
+    int line;
 } weft_kernel;
 
 typedef enum { WEFT_ISA_BASELINE, WEFT_ISA_AVX2, WEFT_ISA_AVX512, WEFT_ISA_COUNT } weft_isa;

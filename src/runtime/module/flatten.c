@@ -71,92 +71,6 @@ static void add_rest_of_line(flattener *flat, reader *from) {
     } while (!weft_ends_line(&token));
 }
 
-static void skip_line(weft_lexer *lexer) {
-    weft_token token;
-    do
-        token = weft_next_token(lexer);
-    while (!weft_ends_line(&token));
-}
-
-/* Whether the line goes on with exactly these space-separated words. If so, it moves past them. */
-static bool line_reads(weft_lexer *lexer, const char *words) {
-    weft_lexer line = *lexer, wanted = {words, "", 0};
-    for (;;) {
-        const weft_token expected = weft_next_word(&wanted), found = weft_next_word(&line);
-        if (expected.kind == WEFT_TOKEN_END && weft_ends_line(&found)) {
-            *lexer = line;
-            return true;
-        }
-        if (!weft_same_token(&expected, &found))
-            return false;
-    }
-}
-
-/* The name of the directive on the next line that is not blank, or some other token. */
-static weft_token next_directive(weft_lexer *lexer, const char **hash) {
-    weft_token token;
-    do
-        token = weft_next_word(lexer);
-    while (token.kind == WEFT_TOKEN_NEWLINE);
-    *hash = weft_token_is(&token, "#") ? token.start : NULL;
-    return *hash ? weft_next_word(lexer) : token;
-}
-
-static bool opens_condition(const weft_token *name) {
-    return name->length >= 2 && !strncmp(name->start, "if", 2);
-}
-
-static bool divides_condition(const weft_token *name) {
-    return weft_token_is(name, "else") || weft_token_is(name, "elif");
-}
-
-/* Moves to the start of the line with the #else, #elif or #endif that ends the current branch. */
-static void skip_branch(weft_lexer *lexer) {
-    for (int depth = 0; *lexer->at; skip_line(lexer)) {
-        const weft_lexer before = *lexer;
-        const char *hash;
-        const weft_token name = next_directive(lexer, &hash);
-        const bool closes = hash && weft_token_is(&name, "endif");
-        if (!depth && (closes || (hash && divides_condition(&name)))) {
-            *lexer = before;
-            return;
-        }
-        depth += (hash && opens_condition(&name)) - closes;
-    }
-}
-
-/* The # of `#ifndef X`, if `#define X` follows it and its #endif ends the file. */
-static const char *find_guard(weft_lexer lexer) {
-    const char *guard, *hash;
-    weft_token word = next_directive(&lexer, &guard), name = word;
-    if (!guard || !opens_condition(&word))
-        return NULL;
-    for (; !weft_ends_line(&word); word = weft_next_word(&lexer))
-        name = word.kind == WEFT_TOKEN_NAME ? word : name;
-    word = next_directive(&lexer, &hash);
-    const weft_token defined = weft_next_word(&lexer);
-    if (!hash || !weft_token_is(&word, "define") || !weft_same_token(&defined, &name) ||
-        !(line_reads(&lexer, "") || line_reads(&lexer, "1")))
-        return NULL;
-    weft_lexer ahead = lexer;
-    word = next_directive(&ahead, &hash);
-    if (hash && weft_token_is(&word, "endif"))
-        return NULL; /* a default, with nothing to guard */
-    skip_branch(&lexer);
-    word = next_directive(&lexer, &hash);
-    skip_line(&lexer);
-    return weft_token_is(&word, "endif") && next_directive(&lexer, &hash).kind == WEFT_TOKEN_END
-               ? guard
-               : NULL;
-}
-
-static bool has_pragma_once(weft_lexer lexer) {
-    for (; *lexer.at; skip_line(&lexer))
-        if (line_reads(&lexer, "# pragma once"))
-            return true;
-    return false;
-}
-
 /* `rest` stands after the word `include`. */
 static void add_include(flattener *flat, weft_lexer rest) {
     const weft_token first = weft_next_word(&rest);
@@ -165,7 +79,8 @@ static void add_include(flattener *flat, weft_lexer rest) {
     snprintf(name, sizeof name, "%.*s", literal ? (int)strcspn(first.start + 1, "\">\n") : 0,
              first.start + literal);
     const weft_file *file = NULL;
-    const weft_include_kind kind = weft_find_include(flat->source, rest.path, name, &file);
+    const char *from = *first.start == '"' ? rest.path : "";
+    const weft_include_kind kind = weft_find_include(flat->source, from, name, &file);
     if (!literal)
         weft_appendf(flat->out, "#error kernels cannot include a file through a macro");
     else if (kind == WEFT_INCLUDE_MISSING)
@@ -179,45 +94,41 @@ static void add_include(flattener *flat, weft_lexer rest) {
         add_file(flat, file, kind == WEFT_INCLUDE_OWN);
 }
 
-static bool is_host_only(weft_lexer line) {
-    static const char *const forms[] = {"if WEFT_HOST", "if 0", "ifdef __cplusplus",
-                                        "if defined(__cplusplus)"};
-    for (size_t i = 0; i < sizeof forms / sizeof *forms; ++i)
-        if (line_reads(&line, forms[i]))
-            return true;
-    return false;
+/* Keeps count of the open conditions, and tells the audit. */
+static void note_directive(flattener *flat, reader *from, const weft_token *hash,
+                           weft_directive directive, weft_lexer rest) {
+    const int opened = (directive == WEFT_IF) - (directive == WEFT_ENDIF);
+    from->depth += opened;
+    if (hash->start == from->guard || (opened < 0 && from->guard && !from->depth))
+        return;
+    flat->conditions += opened;
+    if (!from->own)
+        weft_audit_directive(&flat->macros, directive, rest);
+    else if (directive == WEFT_DEFINE)
+        weft_audit_own_definition(&flat->macros, rest);
 }
 
 /* The reader stands after the #. */
 static void add_directive(flattener *flat, reader *from, const weft_token *hash) {
     weft_lexer rest = from->lexer;
-    const weft_token name = weft_next_word(&rest);
-    const bool host_only = is_host_only(from->lexer);
-    if (weft_token_is(&name, "include") || line_reads(&from->lexer, "pragma once")) {
-        if (weft_token_is(&name, "include")) {
+    const weft_directive directive = weft_read_directive(&rest);
+    if (directive == WEFT_INCLUDE || weft_line_reads(&from->lexer, "pragma once")) {
+        if (directive == WEFT_INCLUDE) {
             add_include(flat, rest);
-            skip_line(&from->lexer);
+            weft_skip_line(&from->lexer);
         }
         mark_line(flat, &from->lexer);
         return;
     }
-
-    const bool opens = opens_condition(&name), closes = weft_token_is(&name, "endif");
-    from->depth += opens - closes;
-    const bool of_guard = hash->start == from->guard || (closes && from->guard && !from->depth);
-    if (!of_guard)
-        flat->conditions += opens - closes;
-    if (!from->own && !of_guard && (opens || weft_token_is(&name, "elif")))
-        weft_audit_condition(&flat->macros, rest);
-    if ((from->own || !flat->conditions) && weft_token_is(&name, "define"))
-        weft_audit_definition(&flat->macros, rest);
-
+    note_directive(flat, from, hash, directive, rest);
     weft_append(flat->out, "#", 1);
     add_rest_of_line(flat, from);
+    const bool host_only =
+        (directive == WEFT_IF || directive == WEFT_ELIF) && weft_is_host_only(rest);
     if (host_only)
-        skip_branch(&from->lexer);
+        weft_skip_branch(&from->lexer);
     /* A #line in a branch that is not taken has no effect, so each branch's end needs one. */
-    if (host_only || closes || divides_condition(&name))
+    if (host_only || weft_ends_branch(directive))
         mark_line(flat, &from->lexer);
 }
 
@@ -226,8 +137,10 @@ static void add_lines(flattener *flat, reader *from) {
     mark_line(flat, &from->lexer);
     for (;;) {
         const weft_token token = weft_next_token(&from->lexer);
-        if (token.kind == WEFT_TOKEN_END || weft_token_is(&token, "WEFT_END_MODULE"))
+        if (token.kind == WEFT_TOKEN_END)
             return;
+        if (weft_token_is(&token, "WEFT_END_MODULE"))
+            break;
         if (at_line_start && weft_token_is(&token, "#")) {
             add_directive(flat, from, &token);
             continue;
@@ -238,6 +151,20 @@ static void add_lines(flattener *flat, reader *from) {
         if (!from->own && token.kind > WEFT_TOKEN_NEWLINE)
             flat->out->failed |= !weft_push(&flat->code, token);
     }
+    /* The module may end inside an include guard or another condition. */
+    while (from->depth > 0) {
+        note_directive(flat, from, &(weft_token){.start = ""}, WEFT_ENDIF, from->lexer);
+        weft_appendf(flat->out, "\n#endif");
+    }
+}
+
+/* The same for all copies of a header, which may be embedded under several paths. */
+static size_t header_number(const weft_source *source, const weft_file *file) {
+    size_t number = 0;
+    while (number < source->headers.count &&
+           strcmp(source->headers.items[number].text, file->text) != 0)
+        ++number;
+    return number;
 }
 
 static size_t place_among_closed(const flattener *flat, const char *text) {
@@ -254,17 +181,15 @@ static void add_file(flattener *flat, const weft_file *file, bool own) {
         weft_appendf(flat->out, "#error headers include each other without end");
         return;
     }
-    reader from = {weft_lex(file), own, find_guard(weft_lex(file)), 0};
-    const bool once = has_pragma_once(from.lexer);
-    /* A guarded file is closed while it is read, and for good unless some #if may have skipped it.
-     */
+    reader from = {weft_lex(file), own, weft_find_guard(weft_lex(file)), 0};
+    const bool once = weft_has_pragma_once(from.lexer);
+    /* A guarded file is closed while it is read, and for good unless an #if may skip it. */
     const size_t place = flat->closed.count;
     if (from.guard || once)
         flat->out->failed |= !weft_push(&flat->closed, file->text);
     if (once) {
-        const weft_file *first = flat->source->headers.items;
-        const long id = file == &flat->source->file ? -1 : file - first;
-        weft_appendf(flat->out, "\n#ifndef WEFT_ONCE_%ld\n#define WEFT_ONCE_%ld", id + 1, id + 1);
+        const size_t id = header_number(flat->source, file);
+        weft_appendf(flat->out, "\n#ifndef WEFT_ONCE_%zu\n#define WEFT_ONCE_%zu", id, id);
     }
     ++flat->nesting;
     add_lines(flat, &from);
@@ -303,11 +228,12 @@ static void add_layout_checks(flattener *flat) {
     for (size_t i = 0; i < flat->source->kernels.count; ++i) {
         const weft_kernel *kernel = flat->source->kernels.items[i];
         for (const weft_parameter *p = kernel->parameters; p->name; ++p)
-            weft_appendf(&text,
-                         "WEFT_SAME_LAYOUT_(%s, %s, %zu, %zu, %zu, \"the layout of argument %s of "
-                         "kernel %s differs between host and device\")\n",
-                         kernel->item.name, p->name, p->offset, p->size, p->pointee_size, p->name,
-                         kernel->item.name);
+            weft_appendf(
+                &text,
+                "#line %d\nWEFT_SAME_LAYOUT_(%s, %s, %zu, %zu, %zu, \"the layout of argument %s of "
+                "kernel %s differs between host and device\")\n",
+                kernel->line, kernel->item.name, p->name, p->offset, p->size, p->pointee_size,
+                p->name, kernel->item.name);
     }
     weft_appendf(&text, "WEFT_EPILOGUE_\n");
     add_generated(flat, &text);
@@ -327,10 +253,10 @@ weft_status weft_flatten(const weft_source *source, const char *prelude, weft_te
     add_file(&flat, &source->file, false);
     add_layout_checks(&flat);
 
-    weft_status status = weft_finish_macro_audit(&flat.macros);
+    weft_status status = text->failed ? weft_no_host_memory() : weft_judge_macros(&flat.macros);
     if (!status)
-        status = text->failed ? weft_no_host_memory()
-                              : weft_audit_globals(flat.code.items, flat.code.count);
+        status = weft_audit_globals(flat.code.items, flat.code.count, &flat.macros);
+    weft_macro_audit_free(&flat.macros);
     free(flat.closed.items);
     free(flat.code.items);
     return status;

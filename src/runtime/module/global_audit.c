@@ -1,118 +1,148 @@
 /* A device would get its own copy of a mutable global, and the two would drift apart in silence.
- * Device compilers accept that, so this looks for one by the shape of the tokens: a declaration at
- * file scope, or a static one in a function, that is no typedef, function or constant. */
-#include "runtime/module/module.h"
+ * Device compilers accept that, so this follows names from the kernels through functions, macros
+ * and initialisers, and refuses the first such variable that it reaches. */
+#include "runtime/module/outline.h"
 
 #include <stdlib.h>
 
 typedef struct {
-    const weft_token *tokens;
-    size_t count;
-    WEFT_ARRAY(const weft_token *) globals;
-    weft_status status;
+    const weft_outline *outline;
+    bool *reached; /* for each entity */
 } auditor;
 
-static bool is(const auditor *audit, size_t at, const char *text) {
-    return at < audit->count && weft_token_is(&audit->tokens[at], text);
+static weft_status refuse(const weft_token *use) {
+    return weft_fail(WEFT_COMPILE_ERROR,
+                     "%s:%d: '%.*s' is a mutable global, of which a device would get a separate "
+                     "copy: make it const, or pass it as an argument",
+                     use->path, use->line, use->length, use->start);
 }
 
-static bool is_name(const auditor *audit, size_t at) {
-    return at < audit->count && audit->tokens[at].kind == WEFT_TOKEN_NAME;
+static bool is_member(const weft_outline *outline, size_t at) {
+    return weft_is_among(outline, at - 1, ". struct union enum") ||
+           (weft_is_among(outline, at - 1, ">") && weft_is_among(outline, at - 2, "-") &&
+            !weft_is_among(outline, at - 3, "-"));
 }
 
-static bool opens(const auditor *audit, size_t at) {
-    return is(audit, at, "(") || is(audit, at, "[") || is(audit, at, "{");
-}
-
-/* Past a token or, if it is an opening bracket, past the one that closes it. */
-static size_t past(const auditor *audit, size_t at) {
-    int depth = 0;
-    do {
-        depth +=
-            opens(audit, at) - (is(audit, at, ")") || is(audit, at, "]") || is(audit, at, "}"));
-    } while (++at < audit->count && depth > 0);
+/* The opening bracket around a token, or the entity's start. */
+static size_t enclosing(const weft_outline *outline, const weft_entity *entity, size_t at) {
+    for (int depth = 0; at > entity->begin && depth <= 0;)
+        depth += weft_nesting_change(outline, --at);
     return at;
 }
 
-static bool is_decoration(const auditor *audit, size_t at) {
-    return is(audit, at, "__attribute__") || is(audit, at, "_Alignas") || is(audit, at, "alignas");
+/* Whether a type stands before the name. `a * b` counts only at the start of a statement. */
+static bool follows_type(const weft_outline *outline, size_t at) {
+    size_t type = at - 1;
+    while (weft_is_among(outline, type, "*"))
+        --type;
+    if (!weft_is_name(outline, type) || weft_is_among(outline, type, "return else case sizeof do"))
+        return false;
+    return type == at - 1 || weft_is_among(outline, type, "const") ||
+           weft_is_among(outline, type - 1, "; { } const struct unsigned");
 }
 
-/* Scans one declarator, up to its comma or semicolon, or to the brace of a function's body. Gives
- * the variable that it declares, or NULL. `constant` carries over from the type. */
-static const weft_token *scan_declarator(const auditor *audit, size_t *cursor, bool *constant) {
-    const weft_token *name = NULL;
-    bool function = false, initialiser = false, pointer = false, constant_pointer = false;
-    size_t at = *cursor;
-    for (; at < audit->count && !is(audit, at, ",") && !is(audit, at, ";"); at = past(audit, at)) {
-        if (initialiser || (initialiser = is(audit, at, "=")))
+/* A loop's variable lasts to the end of the statement after its brackets. */
+static size_t end_of_statement(const weft_outline *outline, size_t at, size_t limit) {
+    while (at < limit && !weft_is_among(outline, at, "; {"))
+        at = weft_past(outline, at);
+    return weft_past(outline, at);
+}
+
+/* If the name at `at` declares a parameter or a local variable, the end of its scope. Else 0. */
+static size_t end_of_scope(const weft_outline *outline, const weft_entity *entity, size_t at) {
+    const size_t head = entity->begin + (entity->kind == WEFT_ROOT);
+    const size_t head_end = weft_is_among(outline, head, "(") ? weft_past(outline, head) : head;
+    const bool has_parameters =
+        entity->kind == WEFT_MACRO
+            ? outline->tokens.items[head].start == outline->tokens.items[entity->name].start +
+                                                       outline->tokens.items[entity->name].length
+            : head_end < entity->end;
+    if (has_parameters && at < head_end)
+        return entity->end;
+    const size_t open = enclosing(outline, entity, at);
+    if (!follows_type(outline, at) &&
+        !weft_is_among(outline, open - 1, "WEFT_FOR WEFT_FOR_SIMD WEFT_TEAMS WEFT_LANES"))
+        return 0;
+    const size_t close = weft_past(outline, open);
+    return weft_is_among(outline, open, "(") ? end_of_statement(outline, close, entity->end)
+                                             : close;
+}
+
+static bool is_shadowed(const weft_outline *outline, const weft_entity *entity, size_t use) {
+    for (size_t at = entity->begin; at <= use; ++at)
+        if (weft_same_token(&outline->tokens.items[at], &outline->tokens.items[use]) &&
+            !is_member(outline, at) && end_of_scope(outline, entity, at) > use)
+            return true;
+    return false;
+}
+
+static weft_status audit_entity(auditor *audit, size_t index);
+
+static weft_status follow_name(auditor *audit, const weft_entity *user, size_t at) {
+    const weft_outline *outline = audit->outline;
+    const weft_token *tokens = outline->tokens.items;
+    for (size_t i = 0; i < outline->entities.count; ++i) {
+        const weft_entity *entity = &outline->entities.items[i];
+        if (entity->kind == WEFT_ROOT || !weft_same_token(&tokens[entity->name], &tokens[at]))
             continue;
-        if (is(audit, at, "{") && function)
-            break;
-        if (is_decoration(audit, at) ||
-            ((is(audit, at, "struct") || is(audit, at, "union") || is(audit, at, "enum")) &&
-             is_name(audit, at + 1)))
-            ++at, name = is(audit, at, "(") ? name : NULL;
-        else if (is(audit, at, "const") || is(audit, at, "constexpr") || is(audit, at, "typedef"))
-            *(pointer ? &constant_pointer : constant) = true;
-        else if (is(audit, at, "*"))
-            pointer = true, constant_pointer = false;
-        else if (is(audit, at, "("))
-            function = true;
-        else if (is(audit, at, "{") || is_name(audit, at))
-            name = is_name(audit, at) ? &audit->tokens[at] : NULL;
+        if (entity->kind != WEFT_VARIABLE)
+            WEFT_TRY(audit_entity(audit, i));
+        else if (!is_shadowed(outline, user, at))
+            return refuse(&tokens[at]);
     }
-    *cursor = at;
-    return function || (pointer ? constant_pointer : *constant) ? NULL : name;
+    return WEFT_OK;
 }
 
-static void refuse(auditor *audit, const weft_token *use) {
-    if (!audit->status)
-        audit->status = weft_fail(WEFT_COMPILE_ERROR,
-                                  "%s:%d: '%.*s' is a mutable global, of which a device would get "
-                                  "a separate copy: make it const, or pass it as an argument",
-                                  use->path, use->line, use->length, use->start);
+/* A pasted name could be any function's. */
+static weft_status follow_pasted_name(auditor *audit) {
+    for (size_t i = 0; i < audit->outline->entities.count; ++i)
+        if (audit->outline->entities.items[i].kind == WEFT_FUNCTION)
+            WEFT_TRY(audit_entity(audit, i));
+    return WEFT_OK;
 }
 
-static void audit_body(auditor *audit, size_t begin, size_t end) {
-    for (size_t at = begin; at < end; ++at) {
-        if (is(audit, at, "static")) {
-            size_t cursor = at;
-            bool constant = is(audit, at - 1, "const");
-            const weft_token *name = scan_declarator(audit, &cursor, &constant);
-            if (name)
-                refuse(audit, name);
-        }
-        const bool member =
-            is(audit, at - 1, ".") || (is(audit, at - 1, ">") && is(audit, at - 2, "-"));
-        for (size_t i = 0; i < audit->globals.count && !member; ++i)
-            if (weft_same_token(audit->globals.items[i], &audit->tokens[at]))
-                refuse(audit, &audit->tokens[at]);
-    }
+/* A static variable in a function is a global too. In a macro, it may be one at file scope. */
+static weft_status audit_storage(const weft_outline *outline, const weft_entity *within,
+                                 size_t at) {
+    bool constant = weft_is_among(outline, at - 1, "const");
+    const weft_entity declared = weft_scan_declarator(outline, at, &constant);
+    return declared.kind == WEFT_VARIABLE && declared.name < within->end &&
+                   (within->kind != WEFT_MACRO || declared.end < within->end)
+               ? refuse(&outline->tokens.items[declared.name])
+               : WEFT_OK;
 }
 
-static size_t scan_declaration(auditor *audit, size_t at) {
-    if (is_name(audit, at) && is(audit, at + 1, "(") && !is_decoration(audit, at))
-        return past(audit, at + 1); /* a macro, such as WEFT_MODULE or a kernel's head */
-    const bool type_only = is(audit, at, "typedef");
-    bool constant = false;
-    while (at < audit->count && !is(audit, at, "{")) {
-        const weft_token *name = scan_declarator(audit, &at, &constant);
-        if (name && !type_only && !weft_push(&audit->globals, name))
-            audit->status = weft_no_host_memory();
-        if (is(audit, at, ";"))
-            return at + 1;
-        at += is(audit, at, ",");
-    }
-    const size_t end = past(audit, at);
-    audit_body(audit, at + 1, end);
-    return end;
+static weft_status audit_entity(auditor *audit, size_t index) {
+    const weft_outline *outline = audit->outline;
+    const weft_entity *entity = &outline->entities.items[index];
+    if (audit->reached[index])
+        return WEFT_OK;
+    audit->reached[index] = true;
+    for (size_t at = entity->begin; at < entity->end; ++at)
+        if (weft_is_among(outline, at, "static extern"))
+            WEFT_TRY(audit_storage(outline, entity, at));
+        else if (weft_is_among(outline, at, "#") && weft_is_among(outline, at + 1, "#"))
+            WEFT_TRY(follow_pasted_name(audit));
+        else if (weft_is_name(outline, at) && !is_member(outline, at))
+            WEFT_TRY(follow_name(audit, entity, at));
+    return WEFT_OK;
 }
 
-weft_status weft_audit_globals(const weft_token *tokens, size_t count) {
-    auditor audit = {.tokens = tokens, .count = count};
-    for (size_t at = 0; at < count && !audit.status;)
-        at = scan_declaration(&audit, at);
-    free(audit.globals.items);
-    return audit.status;
+/* After a bare macro, such as END_DECLS, a kernel has the shape of a function. */
+static bool is_kernel(const weft_outline *outline, const weft_entity *entity) {
+    return entity->kind == WEFT_ROOT ||
+           weft_is_among(outline, entity->name, "WEFT_KERNEL WEFT_TUNED_KERNEL");
+}
+
+weft_status weft_audit_globals(const weft_token *code, size_t count,
+                               const weft_macro_audit *macros) {
+    weft_outline outline = weft_make_outline(code, count, macros);
+    auditor audit = {&outline, calloc(outline.entities.count + 1, sizeof(bool))};
+    weft_status status = outline.failed || !audit.reached ? weft_no_host_memory() : WEFT_OK;
+    for (size_t i = 0; i < outline.entities.count && !status; ++i)
+        if (is_kernel(&outline, &outline.entities.items[i]))
+            status = audit_entity(&audit, i);
+    free(audit.reached);
+    weft_outline_free(&outline);
+    return status;
 }

@@ -55,13 +55,13 @@ static bool ends_with_path(const char *whole, const char *tail) {
     return !strcmp(end, tail) && (end == whole || end[-1] == '/');
 }
 
-/* 0 if the embedded path cannot be the included name, and more the surer it is. The two may start
- * from different directories, so either may be the other's tail. */
+/* 0 if the embedded path cannot be the included name, and more the surer it is. The include
+ * directories are unknown, so the name may be any tail of the path. */
 static int likeness(const char *path, const char *from, const char *name) {
     path = without_leading_dots(path);
     name = without_leading_dots(name);
     if (!ends_with_path(path, name))
-        return ends_with_path(name, path);
+        return 0;
     const char *slash = strrchr(from, '/');
     char beside[4096];
     snprintf(beside, sizeof beside, "%.*s%s", slash ? (int)(slash + 1 - from) : 0, from, name);
@@ -85,7 +85,8 @@ weft_include_kind weft_find_include(const weft_source *source, const char *from,
         } else if (score && score == best)
             tied |= strcmp(header->text, (*file)->text) != 0;
     }
-    if (best)
+    /* <math.h> is not a project's util/math.h. */
+    if (best > 2 || (best && (*from || !is_standard(name))))
         return tied ? WEFT_INCLUDE_AMBIGUOUS : WEFT_INCLUDE_USER;
     return is_standard(name) ? WEFT_INCLUDE_STANDARD : WEFT_INCLUDE_MISSING;
 }

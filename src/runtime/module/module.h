@@ -70,6 +70,40 @@ bool weft_token_is(const weft_token *token, const char *text);
 bool weft_same_token(const weft_token *a, const weft_token *b);
 bool weft_ends_line(const weft_token *token);
 
+/* ---- directives.c. A `condition` stands just after the word if, ifdef, ifndef or elif. ---- */
+
+typedef enum {
+    WEFT_NO_DIRECTIVE,
+    WEFT_IF, /* #ifdef and #ifndef too */
+    WEFT_ELIF,
+    WEFT_ELSE,
+    WEFT_ENDIF,
+    WEFT_DEFINE,
+    WEFT_UNDEF,
+    WEFT_INCLUDE,
+    WEFT_ERROR,
+    WEFT_OTHER_DIRECTIVE
+} weft_directive;
+
+static inline bool weft_ends_branch(weft_directive directive) {
+    return directive == WEFT_ELIF || directive == WEFT_ELSE || directive == WEFT_ENDIF;
+}
+
+/* Moves from after a # to after the directive's name, if it is one of those above. */
+weft_directive weft_read_directive(weft_lexer *lexer);
+void weft_skip_line(weft_lexer *lexer);
+/* Whether the line goes on with exactly these words. If so, it moves past them. */
+bool weft_line_reads(weft_lexer *lexer, const char *words);
+/* Moves to the start of the line with the #else, #elif or #endif that ends the current branch. */
+void weft_skip_branch(weft_lexer *lexer);
+/* Whether this is `#ifndef X` with `#define X` after it. If so, it moves past the second X. */
+bool weft_defines_if_absent(weft_lexer *condition, weft_token *name);
+/* Whether it is one of the usual conditions that are false on every device. */
+bool weft_is_host_only(weft_lexer condition);
+/* The # that opens the file's include guard, or NULL. */
+const char *weft_find_guard(weft_lexer lexer);
+bool weft_has_pragma_once(weft_lexer lexer);
+
 /* ---- reserved.c ---- */
 
 /* What is added to a name that a device language reserves or overloads. */
@@ -94,35 +128,44 @@ typedef enum {
     WEFT_INCLUDE_AMBIGUOUS
 } weft_include_kind;
 
-/* Finds what `#include name` means in the file at `from`. */
+/* Finds what `#include name` means in the file at `from`, which is "" for <name>. */
 weft_include_kind weft_find_include(const weft_source *source, const char *from, const char *name,
                                     const weft_file **file);
 
-/* ---- macro_audit.c: no macro may steer the text unless the device is sure to have the host's ----
- */
+/* ---- macro_audit.c: no macro may steer the text unless a device has the host's value ---- */
 
+/* A #define or an #undef. It holds while the condition at its depth is in that branch. */
 typedef struct {
     weft_token name;
     weft_lexer body;
+    int depth, branch;
 } weft_definition;
 
 typedef struct {
+    int branch;
+    bool has_else;
+} weft_condition;
+
+typedef struct {
     const weft_source *source;
-    WEFT_ARRAY(weft_definition) certain; /* defined by now, whatever any #if decided */
+    WEFT_ARRAY(weft_definition) definitions;
+    WEFT_ARRAY(weft_condition) open;
     WEFT_ARRAY(weft_token) unforwarded;
+    weft_token file_query; /* the first __has_include */
     bool failed;
 } weft_macro_audit;
 
-/* `rest` stands after the directive's name. */
-void weft_audit_definition(weft_macro_audit *audit, weft_lexer rest);
-void weft_audit_condition(weft_macro_audit *audit, weft_lexer rest);
-/* Also frees the audit. */
-weft_status weft_finish_macro_audit(weft_macro_audit *audit);
+/* Take in the text's directives in order, but for include guards. `rest` stands after the name. */
+void weft_audit_directive(weft_macro_audit *audit, weft_directive directive, weft_lexer rest);
+void weft_audit_own_definition(weft_macro_audit *audit, weft_lexer rest);
+weft_status weft_judge_macros(const weft_macro_audit *audit);
+void weft_macro_audit_free(weft_macro_audit *audit);
 
 /* ---- global_audit.c ---- */
 
-/* Refuses a function that uses a mutable global. `tokens` lack space and directives. */
-weft_status weft_audit_globals(const weft_token *tokens, size_t count);
+/* Refuses a kernel that uses a mutable global. `code` lacks space and directives. */
+weft_status weft_audit_globals(const weft_token *code, size_t count,
+                               const weft_macro_audit *macros);
 
 /* ---- cache.c. A cache that cannot be used is no error: it only costs time. ---- */
 

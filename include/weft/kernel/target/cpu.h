@@ -177,7 +177,8 @@ WEFT_INLINE int64_t weft_run_end_(const weft_context *context, int64_t run, int6
             parameters,                                                                      \
             sizeof(weft_block_),                                                             \
             (0 WEFT_EACH_(WEFT_TALLY_, __VA_ARGS__)) ? sizeof(weft_results_) : 0,            \
-            NULL};                                                                           \
+            NULL,                                                                            \
+            __LINE__};                                                                       \
         return &kernel;                                                                      \
     }                                                                                        \
     WEFT_AT_START_ void k##_weft_register(void) {                                            \

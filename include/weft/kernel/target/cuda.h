@@ -13,6 +13,7 @@ typedef unsigned long uint64_t;
 typedef long intptr_t;
 typedef unsigned long uintptr_t;
 
+#define __STDC_VERSION__ 201112L
 #define restrict __restrict__
 #define register
 #define _Bool bool

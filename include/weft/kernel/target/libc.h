@@ -13,6 +13,7 @@
 #endif
 typedef int64_t intmax_t, int_fast64_t, int_least64_t, int_fast32_t, int_fast16_t;
 typedef uint64_t uintmax_t, uint_fast64_t, uint_least64_t, uint_fast32_t, uint_fast16_t;
+typedef int64_t ssize_t;
 typedef int32_t int_least32_t;
 typedef uint32_t uint_least32_t;
 typedef int16_t int_least16_t;
@@ -172,12 +173,16 @@ WEFT_MATH_OTHERS_(float, f)
 #define WEFT_CLASSIFY_(f) WEFT_INLINE int f##__c(double x) { return f(x) != 0; }
 WEFT_CLASSIFY_(isnan) WEFT_CLASSIFY_(isinf) WEFT_CLASSIFY_(isfinite) WEFT_CLASSIFY_(signbit)
 
-/* ---- stdlib.h, assert.h ---- */
+/* ---- stdlib.h, stdio.h, time.h, assert.h ---- */
 
 WEFT_INLINE int abs__c(int x) { return x < 0 ? -x : x; }
 WEFT_INLINE long labs__c(long x) { return x < 0 ? -x : x; }
 WEFT_INLINE long llabs__c(long x) { return labs__c(x); }
 /* clang-format on */
+
+/* So that a header may declare the host's functions. */
+typedef struct weft_file_ FILE;
+typedef int64_t time_t, clock_t, off_t;
 
 #undef assert
 #ifdef NDEBUG
