@@ -1,6 +1,7 @@
 # tests/host/*.c      cmocka programs that need no device
 # tests/device/*.c    the conformance suite: cmocka programs, each run on every back end
-# tests/scripts/*     tests of the programs and of users' builds, given the path of `weft`
+# tests/scripts/*.py  given the path of `weft`; cli_* and device_* run on every back end, and those
+#                     with "build" in their names compile users' programs
 # examples/*.c        run on every back end too
 # A test whose device or data is missing exits with 77, and CTest lists it as skipped.
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
@@ -9,6 +10,7 @@ if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
   message(STATUS "Weft: tests are off (cmocka was not found)")
   return()
 endif()
+set(Python3_FIND_UNVERSIONED_NAMES FIRST) # the python3 that the user runs
 find_package(Python3 COMPONENTS Interpreter)
 set(backends cpu cuda opencl)
 
@@ -62,4 +64,26 @@ foreach(source ${examples})
     set_tests_properties(${backend}.example_${name} PROPERTIES
                          WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   endforeach()
+endforeach()
+
+add_test_program(probe tools/probe.c)
+if(TARGET weft_cli)
+  add_dependencies(tests weft_cli)
+endif()
+
+file(GLOB scripts CONFIGURE_DEPENDS scripts/*_*.py)
+if(NOT Python3_FOUND)
+  message(STATUS "Weft: script tests are off (Python was not found)")
+  set(scripts "")
+endif()
+foreach(script ${scripts})
+  get_filename_component(name ${script} NAME_WE)
+  set(command ${Python3_EXECUTABLE} -B ${script} ${PROJECT_BINARY_DIR}/weft)
+  if(name MATCHES "^(cli|device)_")
+    foreach(backend ${backends})
+      add_weft_test(${backend} ${name} test_on_device ${backend} ${command})
+    endforeach()
+  else()
+    add_weft_test(host ${name} ${command})
+  endif()
 endforeach()
