@@ -1,6 +1,8 @@
 /* A launch: checking its arguments, planning it, and bringing its results to the host. */
 #include "runtime/runtime.h"
 
+#include <weft/kernel/view.h>
+
 #include <string.h>
 
 enum { MAX_PARAMETERS = 20 };
@@ -29,12 +31,44 @@ static bool is_for_host(weft_queue *queue, const void *result) {
                                     : !weft_lookup_block(queue->device, result, &block);
 }
 
+/* Checks the pointer stored at `place`, and replaces it if it has a mirror. */
+static weft_status place_on_device(weft_queue *queue, char *place, const char *name,
+                                   const char *otherwise) {
+    void *pointer;
+    memcpy(&pointer, place, sizeof pointer);
+    if (!pointer || weft_reaches(queue, pointer))
+        return WEFT_OK;
+    pointer = weft_mirrored(queue->device, pointer);
+    if (!pointer)
+        return weft_fail(WEFT_INVALID_VALUE,
+                         "argument '%s' %s, or freed, and %s cannot use it: "
+                         "allocate it with weft_new or mirror it with weft_map",
+                         name, otherwise, queue->device->info.id);
+    memcpy(place, &pointer, sizeof pointer);
+    return WEFT_OK;
+}
+
+/* C cannot ask whether a struct is or holds a view, so each has a tag after its pointer. */
+static weft_status place_views(weft_queue *queue, const weft_parameter *parameter, char *value) {
+    const uint64_t tag = WEFT_VIEW_TAG_;
+    const size_t view_size = sizeof(WEFT_VIEW(char));
+    for (size_t at = 0; at + view_size <= parameter->size; at += sizeof tag)
+        if (!memcmp(value + at + sizeof(char *), &tag, sizeof tag))
+            WEFT_TRY(place_on_device(queue, value + at, parameter->name,
+                                     parameter->size == view_size ? "is a view of host memory"
+                                                                  : "holds a view of host memory"));
+    return WEFT_OK;
+}
+
 static weft_status place_pointers(weft_queue *queue, const weft_kernel *kernel, void *arguments,
                                   host_results *results) {
     const bool wide = queue->device->info.wide;
     for (const weft_parameter *parameter = kernel->parameters; parameter->name; ++parameter) {
-        if (parameter->role == WEFT_ROLE_VALUE)
+        char *place = (char *)arguments + parameter->offset;
+        if (parameter->role == WEFT_ROLE_VALUE) {
+            WEFT_TRY(wide ? place_views(queue, parameter, place) : WEFT_OK);
             continue;
+        }
         void *pointer = pointer_argument(arguments, parameter);
         if (pointer && parameter->role == WEFT_ROLE_RESULT && is_for_host(queue, pointer)) {
             results->parameters[results->count] = parameter;
@@ -42,15 +76,8 @@ static weft_status place_pointers(weft_queue *queue, const weft_kernel *kernel, 
             if (wide)
                 set_pointer(arguments, parameter,
                             (char *)queue->mailbox->results + parameter->partial_offset);
-        } else if (pointer && wide && !weft_reaches(queue, pointer)) {
-            void *mirrored = weft_mirrored(queue->device, pointer);
-            if (!mirrored)
-                return weft_fail(WEFT_INVALID_VALUE,
-                                 "argument '%s' is a host pointer, or freed, and %s cannot use it: "
-                                 "allocate it with weft_new or mirror it with weft_map",
-                                 parameter->name, queue->device->info.id);
-            set_pointer(arguments, parameter, mirrored);
-        }
+        } else if (wide)
+            WEFT_TRY(place_on_device(queue, place, parameter->name, "is a host pointer"));
     }
     return WEFT_OK;
 }
