@@ -142,6 +142,8 @@ void weft_matrix_destroy(weft_matrix *matrix) {
     if (!matrix)
         return;
     weft_drop_form(matrix);
+    weft_matrix_destroy(matrix->transposes[0].matrix);
+    weft_matrix_destroy(matrix->transposes[1].matrix);
     weft_free(matrix->queue, matrix->long_rows.pieces);
     weft_free(matrix->queue, matrix->long_rows.sums);
     if (matrix->owns_csr)

@@ -28,6 +28,12 @@ struct weft_matrix {
     uint64_t version; /* counts changes of the values */
     weft_neighbours neighbours;
 
+    /* What products with the transpose and its conjugate use, and the versions that they show. */
+    struct {
+        weft_matrix *matrix;
+        uint64_t version;
+    } transposes[2];
+
     /* A user's function stands for the entries, and `csr` holds only the sizes. The function may
      * wait or work on the host, so never record its product in a graph. */
     bool matrix_free;
