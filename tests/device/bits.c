@@ -90,7 +90,7 @@ WEFT_KERNEL(answer_all, (int, type), (const uint64_t *, x), (const int *, counts
 }
 
 /* Every compiler checks these: only pointers to the same type can be subtracted. */
-#define HAS_TYPE(value, type) sizeof((WEFT_TYPEOF(value) *)0 - (type *)0)
+#define HAS_TYPE(value, type) sizeof(*(WEFT_TYPEOF(value) **)0 - *(type **)0)
 #define BOTH_GIVE(type, function, constant, ...)                  \
     WEFT_STATIC_ASSERT(HAS_TYPE(function(__VA_ARGS__), type) &&   \
                            HAS_TYPE(constant(__VA_ARGS__), type), \

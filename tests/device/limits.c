@@ -47,6 +47,7 @@ WEFT_MODULE(limits)
 /* clang-format on */
 
 WEFT_STATIC_ASSERT(WEFT_DIGITS(float) == 24 && WEFT_DIGITS10(int) == 9, "counts are constants");
+WEFT_STATIC_ASSERT(sizeof(char[WEFT_FINITE_MAX(uint8_t)]) == 255, "so are the limits of integers");
 
 WEFT_KERNEL(list_limits, (uint64_t *, integers), (double *, reals)) {
     WEFT_FOR(i) {

@@ -6,8 +6,8 @@
 #include <weft/kernel.h>
 
 /* Whether the type is a floating one, and whether it has negative values. */
-#define WEFT_IS_REAL(type) WEFT_IS_REAL_(type)
-#define WEFT_IS_SIGNED(type) WEFT_IS_SIGNED_(type)
+#define WEFT_IS_REAL(type) WEFT_FOLDED_(WEFT_IS_REAL_(type))
+#define WEFT_IS_SIGNED(type) WEFT_FOLDED_(WEFT_IS_SIGNED_(type))
 
 /* ---- Values of the type ---- */
 
@@ -41,8 +41,15 @@
 #define WEFT_BY_KIND_(type, of_float, of_double, of_integer) \
     (!WEFT_IS_REAL(type) ? (of_integer) : sizeof(type) == 4 ? (of_float) : (of_double))
 /* An integer never passes through a double, nor a double's limit through an integer. */
-#define WEFT_LIMIT_(type, of_float, of_double, of_integer)                         \
-    ((type)(WEFT_IS_REAL(type) ? (type)WEFT_BY_KIND_(type, of_float, of_double, 0) \
-                               : (type)(of_integer)))
+#define WEFT_LIMIT_(type, of_float, of_double, of_integer)                                      \
+    ((type)WEFT_FOLDED_(WEFT_IS_REAL_(type) ? (type)WEFT_BY_KIND_(type, of_float, of_double, 0) \
+                                            : (type)(of_integer)))
+
+/* Lets C take an expression with floating operands as an integer constant. */
+#if WEFT_CUDA
+#define WEFT_FOLDED_(value) (value)
+#else
+#define WEFT_FOLDED_(value) (__builtin_constant_p(value) ? (value) : (value))
+#endif
 
 #endif
