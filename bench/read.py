@@ -66,7 +66,7 @@ def read_with_weft(driver: Path, path: Path) -> Reading:
 
 
 def build_driver(build: Path, driver: Path) -> None:
-    source = [ROOT / "bench" / "read.c", f"-I{ROOT / 'include'}"]
+    source = [str(ROOT / "bench" / "read.c"), f"-I{ROOT / 'include'}"]
     library = [f"-L{build}", f"-Wl,-rpath,{build}", "-lweft"]
     subprocess.run([os.environ.get("CC", "cc"), "-O2", *source, *library, "-o", driver], check=True)
 

@@ -13,7 +13,7 @@ static const struct {
     short value;
 } numerals[] = {{'I', 1}, {'V', 5}, {'X', 10}};
 
-static inline double first_of(const double *values) {
+static inline double first_of(const double values[static 1]) {
     return *values;
 }
 
@@ -104,7 +104,8 @@ static inline double conversions(int n) {
     const double mantissa = frexp(n, &exponent);
     return sqrt(n * n) + fabs((float)-n) + fmax(n, 2.5F) + floor(n / 4.0) + mantissa + exponent +
            (double)(sizeof sqrt(2.0F) + sizeof sqrtf(2)) + (double)lround(n * 0.5) +
-           (isnan(NAN) != 0) + (isfinite(HUGE_VAL) != 0) + (M_PI > 3) + DBL_EPSILON * 0x1p52;
+           (isnan(NAN) != 0) + (isfinite(HUGE_VAL) != 0) + (M_PI > 3) + (isnormal((double)n) != 0) +
+           2 * (fpclassify(DBL_MIN / (n + 1)) == FP_SUBNORMAL) + DBL_EPSILON * 0x1p52;
 }
 
 static inline double control_flow(int n) {

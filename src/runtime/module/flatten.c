@@ -132,6 +132,12 @@ static void add_directive(flattener *flat, reader *from, const weft_token *hash)
         mark_line(flat, &from->lexer);
 }
 
+/* C++ lacks the promises of a parameter such as `a[static 3]`, and no meaning goes with them. */
+static bool is_array_qualifier(const flattener *flat, const weft_token *token) {
+    return (weft_token_is(token, "static") || weft_token_is(token, "restrict")) &&
+           flat->code.count && weft_token_is(&flat->code.items[flat->code.count - 1], "[");
+}
+
 static void add_lines(flattener *flat, reader *from) {
     bool at_line_start = true;
     mark_line(flat, &from->lexer);
@@ -145,6 +151,8 @@ static void add_lines(flattener *flat, reader *from) {
             add_directive(flat, from, &token);
             continue;
         }
+        if (is_array_qualifier(flat, &token))
+            continue;
         add_token(flat, from, &token);
         if (token.kind != WEFT_TOKEN_SPACE)
             at_line_start = token.kind == WEFT_TOKEN_NEWLINE;

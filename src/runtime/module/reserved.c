@@ -16,12 +16,14 @@ static const char keywords[] =
     " vec_step ";
 
 static const char built_ins[] =
-    " abs labs llabs isnan isinf isfinite signbit abs_diff add_sat all any barrier bitselect clamp"
+    " abs labs llabs isnan isinf isfinite isnormal fpclassify signbit abs_diff add_sat all any "
+    "barrier bitselect clamp"
     " clz cospi cross ctz degrees distance dot exp10 fast_distance fast_length fast_normalize fract"
     " hadd isequal length mad max maxmag min minmag mix mul_hi normalize popcount pown powr"
     " prefetch radians rootn rotate rsqrt select shuffle sign sincos sinpi smoothstep step sub_sat"
     " tanpi upsample acospi asinpi atanpi atomic_add atomic_and atomic_dec atomic_inc atomic_max"
-    " atomic_min atomic_or atomic_sub atomic_xor mad24 mad_hi mad_sat mul24 rhadd ";
+    " atomic_min atomic_or atomic_sub atomic_xor mad24 mad_hi mad_sat mul24 rhadd as_int as_uint "
+    "as_float as_double convert_int convert_float ";
 
 /* These have a float form too, with a final f. */
 static const char maths[] =

@@ -30,6 +30,8 @@
 #define WEFT_RESTRICT __restrict
 #define WEFT_TEXT const char *
 #ifdef __clang__
+/* These two are hints, and a loop that Clang cannot transform is no mistake of the user's. */
+#pragma clang diagnostic ignored "-Wpass-failed"
 #define WEFT_UNROLL _Pragma("unroll")
 #define WEFT_SIMD_HINT_() _Pragma("clang loop vectorize(assume_safety)")
 #else

@@ -173,6 +173,14 @@ WEFT_MATH_OTHERS_(float, f)
 #define WEFT_CLASSIFY_(f) WEFT_INLINE int f##__c(double x) { return f(x) != 0; }
 WEFT_CLASSIFY_(isnan) WEFT_CLASSIFY_(isinf) WEFT_CLASSIFY_(isfinite) WEFT_CLASSIFY_(signbit)
 
+enum { FP_NAN, FP_INFINITE, FP_ZERO, FP_SUBNORMAL, FP_NORMAL };
+WEFT_INLINE int weft_classify_(double x, double least_normal) {
+    return isnan(x) ? FP_NAN : isinf(x) ? FP_INFINITE : x == 0 ? FP_ZERO
+         : fabs(x) < least_normal ? FP_SUBNORMAL : FP_NORMAL;
+}
+#define fpclassify__c(x) weft_classify_(x, sizeof(x) == sizeof(float) ? FLT_MIN : DBL_MIN)
+#define isnormal__c(x) (fpclassify__c(x) == FP_NORMAL)
+
 /* ---- stdlib.h, stdio.h, time.h, assert.h ---- */
 
 WEFT_INLINE int abs__c(int x) { return x < 0 ? -x : x; }
