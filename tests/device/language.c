@@ -17,11 +17,17 @@ static inline double first_of(const double values[static 1]) {
     return *values;
 }
 
+static inline double last_of(const double[][3], int, const double *const rows[1]);
+static inline double last_of(const double matrix[][3], int row, const double *const rows[1]) {
+    return matrix[row][2] + rows[0][2];
+}
+
 static inline double tables(int n) {
     static const int primes[] = {2, 3, 5, 7, 11};
     const int squares[] = {0, 1, 4, 9};
-    return first_of(&weights[n % 2][n % 3]) + primes[n % 5] * squares[n % 4] +
-           numerals[n % 3].letter * numerals[n % 3].value;
+    const double own[] = {1, 2, 4}, *rows[] = {own};
+    return first_of(own) + last_of(weights, n % 2, rows) + first_of(&weights[n % 2][n % 3]) +
+           primes[n % 5] * squares[n % 4] + numerals[n % 3].letter * numerals[n % 3].value;
 }
 
 typedef enum { SOLID, LIQUID = 5, GAS } phase;
@@ -120,7 +126,7 @@ done:
 }
 
 enum { PROBES = 6 };
-static inline void probe(int n, double *out) {
+static inline void probe(int n, double out[PROBES]) {
     out[0] = tables(n), out[1] = structs(n), out[2] = reserved_names(n);
     out[3] = integers(n), out[4] = conversions(n), out[5] = control_flow(n);
 }

@@ -13,7 +13,8 @@ typedef struct {
     WEFT_ARRAY(weft_token) code;     /* the user's tokens, for the audit of globals */
     weft_macro_audit macros;
     int conditions; /* open #ifs, apart from include guards */
-    int nesting;
+    int braces;
+    int nesting; /* of includes */
 } flattener;
 
 typedef struct {
@@ -132,10 +133,16 @@ static void add_directive(flattener *flat, reader *from, const weft_token *hash)
         mark_line(flat, &from->lexer);
 }
 
-/* C++ lacks the promises of a parameter such as `a[static 3]`, and no meaning goes with them. */
-static bool is_array_qualifier(const flattener *flat, const weft_token *token) {
-    return (weft_token_is(token, "static") || weft_token_is(token, "restrict")) &&
-           flat->code.count && weft_token_is(&flat->code.items[flat->code.count - 1], "[");
+/* A token of the user's, outside directives and not a space. */
+static void add_code(flattener *flat, const reader *from, const weft_token *token) {
+    const weft_token *before = flat->code.items;
+    if (weft_is_array_qualifier(before, flat->code.count, token))
+        return;
+    if (!flat->braces && weft_is_array_parameter(before, flat->code.count, token, from->lexer))
+        weft_appendf(flat->out, " WEFT_ANY_SPACE_ ");
+    flat->braces += weft_token_is(token, "{") - weft_token_is(token, "}");
+    add_token(flat, from, token);
+    flat->out->failed |= !weft_push(&flat->code, *token);
 }
 
 static void add_lines(flattener *flat, reader *from) {
@@ -151,13 +158,12 @@ static void add_lines(flattener *flat, reader *from) {
             add_directive(flat, from, &token);
             continue;
         }
-        if (is_array_qualifier(flat, &token))
-            continue;
-        add_token(flat, from, &token);
+        if (!from->own && token.kind > WEFT_TOKEN_NEWLINE)
+            add_code(flat, from, &token);
+        else
+            add_token(flat, from, &token);
         if (token.kind != WEFT_TOKEN_SPACE)
             at_line_start = token.kind == WEFT_TOKEN_NEWLINE;
-        if (!from->own && token.kind > WEFT_TOKEN_NEWLINE)
-            flat->out->failed |= !weft_push(&flat->code, token);
     }
     /* The module may end inside an include guard or another condition. */
     while (from->depth > 0) {

@@ -26,7 +26,7 @@ static bool is_member(const weft_outline *outline, size_t at) {
 /* The opening bracket around a token, or the entity's start. */
 static size_t enclosing(const weft_outline *outline, const weft_entity *entity, size_t at) {
     for (int depth = 0; at > entity->begin && depth <= 0;)
-        depth += weft_nesting_change(outline, --at);
+        depth += weft_bracket(&outline->tokens.items[--at]);
     return at;
 }
 

@@ -98,3 +98,9 @@ bool weft_same_token(const weft_token *a, const weft_token *b) {
 bool weft_ends_line(const weft_token *token) {
     return token->kind == WEFT_TOKEN_NEWLINE || token->kind == WEFT_TOKEN_END;
 }
+
+int weft_bracket(const weft_token *token) {
+    if (token->kind != WEFT_TOKEN_MARK)
+        return 0;
+    return (strchr("([{", *token->start) != NULL) - (strchr(")]}", *token->start) != NULL);
+}

@@ -69,6 +69,8 @@ weft_token weft_next_word(weft_lexer *lexer);
 bool weft_token_is(const weft_token *token, const char *text);
 bool weft_same_token(const weft_token *a, const weft_token *b);
 bool weft_ends_line(const weft_token *token);
+/* 1 for an opening bracket of any kind, -1 for a closing one, or 0. */
+int weft_bracket(const weft_token *token);
 
 /* ---- directives.c. A `condition` stands just after the word if, ifdef, ifndef or elif. ---- */
 
@@ -103,6 +105,13 @@ bool weft_is_host_only(weft_lexer condition);
 /* The # that opens the file's include guard, or NULL. */
 const char *weft_find_guard(weft_lexer lexer);
 bool weft_has_pragma_once(weft_lexer lexer);
+
+/* ---- array_parameter.c. `before` is the code so far, without space and directives. ---- */
+
+bool weft_is_array_qualifier(const weft_token *before, size_t count, const weft_token *token);
+/* For a token at file scope. */
+bool weft_is_array_parameter(const weft_token *before, size_t count, const weft_token *token,
+                             weft_lexer after);
 
 /* ---- reserved.c ---- */
 

@@ -20,17 +20,10 @@ static bool is(const weft_outline *outline, size_t at, const char *text) {
     return at < outline->tokens.count && weft_token_is(&outline->tokens.items[at], text);
 }
 
-int weft_nesting_change(const weft_outline *outline, size_t at) {
-    if (outline->tokens.items[at].kind != WEFT_TOKEN_MARK)
-        return 0;
-    const char mark = *outline->tokens.items[at].start;
-    return (mark == '(' || mark == '[' || mark == '{') -
-           (mark == ')' || mark == ']' || mark == '}');
-}
-
 size_t weft_past(const weft_outline *outline, size_t at) {
     int depth = 0;
-    while (at < outline->tokens.count && (depth += weft_nesting_change(outline, at++)) > 0) {
+    while (at < outline->tokens.count &&
+           (depth += weft_bracket(&outline->tokens.items[at++])) > 0) {
     }
     return at;
 }

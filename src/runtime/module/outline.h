@@ -39,8 +39,6 @@ weft_entity weft_scan_declarator(const weft_outline *outline, size_t at, bool *c
 bool weft_is_among(const weft_outline *outline, size_t at, const char *words);
 bool weft_is_name(const weft_outline *outline, size_t at);
 
-/* 1 for an opening bracket, -1 for a closing one, or 0. */
-int weft_nesting_change(const weft_outline *outline, size_t at);
 /* Past a token or, if it is an opening bracket, past the one that closes it. */
 size_t weft_past(const weft_outline *outline, size_t at);
 

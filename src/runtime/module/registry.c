@@ -52,8 +52,7 @@ static weft_span_of_text next_in_list(weft_lexer *list, bool split) {
     for (int depth = 0; token.kind != WEFT_TOKEN_END; token = weft_next_word(list)) {
         if (split && !depth && weft_token_is(&token, ","))
             break;
-        if (token.kind == WEFT_TOKEN_MARK)
-            depth += (strchr("([{", *token.start) != NULL) - (strchr(")]}", *token.start) != NULL);
+        depth += weft_bracket(&token);
         span.length = (int)(token.start + token.length - span.start);
     }
     return span;

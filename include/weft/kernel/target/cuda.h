@@ -35,6 +35,7 @@ template <class T> constexpr size_t weft_pointee_size_<T *> = weft_size_of_<T>;
 #define WEFT_UNUSED
 #define WEFT_INLINE static __forceinline__
 #define WEFT_NOINLINE static __noinline__
+#define WEFT_ANY_SPACE_
 #define WEFT_TEXT const char *
 #define WEFT_TYPEOF(value) decltype(weft_decay_(value))
 #define WEFT_LITERAL(type) type

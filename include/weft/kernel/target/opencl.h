@@ -28,6 +28,7 @@ typedef ulong uint64_t;
 #define WEFT_UNUSED
 #define WEFT_INLINE static inline __attribute__((always_inline))
 #define WEFT_NOINLINE static __attribute__((noinline))
+#define WEFT_ANY_SPACE_ __generic
 #define WEFT_TEXT __constant char *
 #define WEFT_TYPEOF(value) __typeof__(((void)0, (value)))
 #define WEFT_LITERAL(type) (type)
