@@ -3,8 +3,8 @@
 # selects them through the environment. What is there already is kept.
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/weft-ci
 
-packages=(build-essential clang clang-format clang-tidy cmake gdb libcmocka-dev libomp-dev
-    ninja-build ocl-icd-libopencl1 pkg-config python3-venv zlib1g-dev)
+packages=(build-essential clang clang-format clang-tidy cmake gdb libclang-rt-dev libcmocka-dev
+    libomp-dev ninja-build ocl-icd-libopencl1 pkg-config python3-venv zlib1g-dev)
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
     sudo=
     [ "$(id -u)" = 0 ] || sudo=sudo

@@ -1,8 +1,6 @@
 /* Reading a file line by line for its directives, without acting on them. */
 #include "runtime/module/module.h"
 
-#include <string.h>
-
 void weft_skip_line(weft_lexer *lexer) {
     weft_token token;
     do
@@ -62,8 +60,17 @@ void weft_skip_branch(weft_lexer *lexer) {
     }
 }
 
+/* Of the four words before a condition, only ifdef and ifndef end in "ef". */
+bool weft_asks_if_defined(weft_lexer condition) {
+    return condition.at[-2] == 'e';
+}
+
+static bool is_ifndef(weft_lexer condition) {
+    return weft_asks_if_defined(condition) && condition.at[-4] == 'n';
+}
+
 bool weft_defines_if_absent(weft_lexer *lexer, weft_token *name) {
-    const bool negated = !strncmp(lexer->at - 4, "ndef", 4);
+    const bool negated = is_ifndef(*lexer);
     weft_token word = weft_next_word(lexer);
     if (!negated && !weft_token_is(&word, "!"))
         return false;
@@ -116,7 +123,7 @@ bool weft_has_pragma_once(weft_lexer lexer) {
 bool weft_is_host_only(weft_lexer condition) {
     static const char *const forms[] = {"WEFT_HOST", "0", "__cplusplus", "defined __cplusplus",
                                         "defined(__cplusplus)"};
-    if (!strncmp(condition.at - 4, "ndef", 4))
+    if (is_ifndef(condition))
         return false;
     for (size_t i = 0; i < sizeof forms / sizeof *forms; ++i)
         if (weft_line_reads(&condition, forms[i]))

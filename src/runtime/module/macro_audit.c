@@ -150,7 +150,7 @@ void weft_audit_directive(weft_macro_audit *audit, weft_directive directive, wef
         condition->has_else = directive == WEFT_ELSE;
     }
     if ((directive == WEFT_IF && !is_default_function(rest)) || directive == WEFT_ELIF)
-        audit_line(audit, rest, !strncmp(rest.at - 3, "def", 3), 0);
+        audit_line(audit, rest, weft_asks_if_defined(rest), 0);
     if (directive == WEFT_IF)
         audit->failed |= !weft_push(&audit->open, (weft_condition){0});
     /* A device does not take a host-only branch. */

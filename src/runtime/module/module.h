@@ -98,6 +98,7 @@ void weft_skip_line(weft_lexer *lexer);
 bool weft_line_reads(weft_lexer *lexer, const char *words);
 /* Moves to the start of the line with the #else, #elif or #endif that ends the current branch. */
 void weft_skip_branch(weft_lexer *lexer);
+bool weft_asks_if_defined(weft_lexer condition);
 /* Whether this is `#ifndef X` with `#define X` after it. If so, it moves past the second X. */
 bool weft_defines_if_absent(weft_lexer *condition, weft_token *name);
 /* Whether it is one of the usual conditions that are false on every device. */
