@@ -39,7 +39,7 @@ static weft_status report_kernel_error(weft_queue *queue) {
     WEFT_TRY(weft_drain(queue));
     const uint64_t misused = queue->mail->misused_kernel;
     const int rank = queue->mail->misused_rank;
-    weft_fault fault;
+    weft_fault fault = {0};
     WEFT_TRY(collect(queue, &fault));
     if (misused)
         return weft_fail(WEFT_INVALID_VALUE,

@@ -68,10 +68,7 @@ const int32_t *weft_queue_guard(weft_queue *queue, const int32_t *flag) {
 }
 
 weft_status weft_check_queue(const weft_queue *queue) {
-    if (queue)
-        return WEFT_OK;
-    weft_fail(WEFT_INVALID_VALUE, "the queue is NULL");
-    return WEFT_INVALID_VALUE;
+    return queue ? WEFT_OK : weft_fail(WEFT_INVALID_VALUE, "the queue is NULL");
 }
 
 weft_status weft_may_wait(const weft_queue *queue, const char *what) {

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#undef weft_fail
+
 /* Room for the first screen of a compiler's log. Fixed, so that failing never allocates. */
 enum { MESSAGE_BYTES = 4096 };
 static _Thread_local char message[MESSAGE_BYTES];

@@ -38,8 +38,7 @@ weft_status weft_append_file(weft_text *text, const char *path);
 
 /* The failure for a small host allocation. */
 static inline weft_status weft_no_host_memory(void) {
-    weft_fail(WEFT_OUT_OF_MEMORY, "out of host memory");
-    return WEFT_OUT_OF_MEMORY;
+    return weft_fail(WEFT_OUT_OF_MEMORY, "out of host memory");
 }
 
 #endif

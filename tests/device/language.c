@@ -99,12 +99,13 @@ static inline double integers(int n) {
     const long long int shifted = (1LL << 40) * -n;
     register const signed char narrow = (signed char)(n * 50);
     assert(n >= 0);
-    return (double)wrapped + (double)shifted + narrow + (double)sizeof(long long) + -n / 3 +
-           -n % 3 + (double)(LLONG_MAX >> 50) + (double)(ptrdiff_t)UINT16_MAX + abs(-n) / -2 +
-           (double)labs(-n);
+    const long rounded = -n / 3 + -n % 3 + abs(-n) / -2 + labs(-n);
+    return (double)wrapped + (double)(shifted + narrow + rounded + (LLONG_MAX >> 50)) +
+           (double)sizeof(long long) + (double)(ptrdiff_t)UINT16_MAX;
 }
 
 /* C converts these arguments to double, where the device languages would pick an overload. */
+/* NOLINTBEGIN(performance-type-promotion-in-math-fn) */
 static inline double conversions(int n) {
     int exponent;
     const double mantissa = frexp(n, &exponent);
@@ -113,6 +114,7 @@ static inline double conversions(int n) {
            (isnan(NAN) != 0) + (isfinite(HUGE_VAL) != 0) + (M_PI > 3) + (isnormal((double)n) != 0) +
            2 * (fpclassify(DBL_MIN / (n + 1)) == FP_SUBNORMAL) + DBL_EPSILON * 0x1p52;
 }
+/* NOLINTEND(performance-type-promotion-in-math-fn) */
 
 static inline double control_flow(int n) {
     int steps = 0;

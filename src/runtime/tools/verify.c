@@ -120,8 +120,8 @@ static weft_status run_on_cpu(verifier *verify) {
 /* ---- Comparing ---- */
 
 static double real_at(const char *place, size_t size) {
-    float single;
-    double full;
+    float single = 0;
+    double full = 0;
     memcpy(size == sizeof single ? (void *)&single : (void *)&full, place, size);
     return size == sizeof single ? single : full;
 }
