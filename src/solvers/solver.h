@@ -51,10 +51,6 @@ weft_status weft_read_sums(weft_solver *solver, double sums[3]);
 /* Solves for one device column, in `solver->x`. */
 weft_status weft_solve_column(weft_solver *solver, const void *b, weft_report *report);
 
-static inline bool weft_is_single(weft_scalar scalar) {
-    return scalar == WEFT_F32 || scalar == WEFT_C64;
-}
-
 static inline bool weft_has_diagonal(const weft_matrix *matrix) {
     return !matrix->matrix_free || matrix->diagonal;
 }

@@ -89,6 +89,10 @@ weft_status weft_multiply_long_rows(weft_matrix *matrix, const void *x);
 
 extern const weft_form weft_csr_form, weft_patterns_form, weft_sliced_form;
 
+static inline bool weft_is_single(weft_scalar scalar) {
+    return scalar == WEFT_F32 || scalar == WEFT_C64;
+}
+
 static inline bool weft_is_wide(const weft_queue *queue) {
     return weft_device_describe(weft_queue_device(queue))->wide;
 }

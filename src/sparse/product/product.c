@@ -32,7 +32,7 @@ weft_status weft_matrix_analyse(weft_matrix *matrix) {
         return WEFT_OK;
     if (matrix->wanted)
         return weft_build_form(matrix, matrix->wanted);
-    static const weft_form *const compact[] = {&weft_csr_form /* COMPACT */};
+    static const weft_form *const compact[] = {&weft_patterns_form, &weft_sliced_form};
     for (size_t i = 0; i < sizeof compact / sizeof *compact && is_worth_compressing(matrix); ++i) {
         /* CSR needs no more memory, so lack of it is no failure. */
         const weft_status status = weft_build_form(matrix, compact[i]);

@@ -36,11 +36,28 @@ enum {
     BLOCK_ROWS = 256 /* an item of a CPU's product; the threads of a wide device's tile */
 };
 
-/* GCC vectorises a short loop over lanes only if it has not unrolled it first. */
+/* For a GPU's loop that would only cost registers, and a CPU's loop over lanes, which compilers
+ * vectorise well only if they have not unrolled it first. */
 #if WEFT_HOST && !defined(__clang__)
-#define ROLLED _Pragma("GCC unroll 1")
+#define NOT_UNROLLED _Pragma("GCC unroll 1")
 #else
-#define ROLLED
+#define NOT_UNROLLED _Pragma("unroll 1")
+#endif
+
+#ifndef WEFT_T_C /* TUNE */
+#define WEFT_T_C 8
+#endif
+#ifndef WEFT_T_G
+#define WEFT_T_G 4
+#endif
+#ifndef WEFT_T_R
+#define WEFT_T_R 6
+#endif
+#ifndef WEFT_T_S
+#define WEFT_T_S 4
+#endif
+#ifndef WEFT_T_Q
+#define WEFT_T_Q 6
 #endif
 
 #define DOT_RESULTS WEFT_SUM(double, re), WEFT_SUM(double, im), WEFT_SUM(double, norm2)

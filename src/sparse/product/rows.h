@@ -64,7 +64,7 @@ WEFT_INLINE void T(finish_block)(weft_product product, int64_t first, int count,
     double re[LANES] = {0}, im[LANES] = {0}, norm2[LANES] = {0};
     int r = 0;
     for (; r + LANES <= count; r += LANES)
-        ROLLED for (int l = 0; l < LANES; ++l) {
+        NOT_UNROLLED for (int l = 0; l < LANES; ++l) {
             re[l] += s_inner(w[r + l], y[r + l]).re;
             im[l] += s_inner(w[r + l], y[r + l]).im;
             norm2[l] += s_norm2(y[r + l]);

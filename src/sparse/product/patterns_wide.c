@@ -1,0 +1,20 @@
+/* The patterns product on a wide device: a thread for each row. */
+#define WEFT_SINGLE_ISA 1 /* no CPU runs these */
+#include "sparse/product/patterns.h"
+#include <stdlib.h>
+
+#define KERNELS "sparse/product/patterns_wide_kernels.h"
+#include "sparse/each_scalar.h"
+
+weft_status weft_patterns_multiply_wide(weft_matrix *matrix, const weft_product *product,
+                                        double *dots) {
+    patterns_form form = *(const patterns_form *)matrix->form;
+    const int64_t blocks = (matrix->csr.rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
+    /* As many as still leave the device plenty of tiles to balance. */
+    form.rows_each = (int32_t)weft_max(1, weft_min(blocks / 4096, 4));
+    if (getenv("T_EACH"))
+        form.rows_each = atoi(getenv("T_EACH")); /* TUNE */
+    const int64_t items = (blocks + form.rows_each - 1) / form.rows_each * BLOCK_ROWS;
+    return LAUNCH_WIDE(matrix, patterns_wide, weft_with_cost(weft_range(items), 16), form, product,
+                       dots);
+}

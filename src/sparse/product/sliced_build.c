@@ -1,0 +1,165 @@
+/* Building the sliced form. Its layout depends on the pattern alone, so new values only refill it.
+ */
+#define WEFT_SINGLE_ISA 1
+#include "sparse/product/sliced.h"
+WEFT_MODULE(sliced_layout)
+
+/* Bit r of the result says that every row consists of runs of r consecutive columns. */
+WEFT_KERNEL(find_runs, (csr_form, form), WEFT_AND(uint32_t, possible)) {
+    uint32_t so_far = (2 << MAX_RUN) - 1;
+    WEFT_FOR(row) {
+        const int64_t begin = weft_csr_start(form.csr, row);
+        const int64_t length = weft_csr_start(form.csr, row + 1) - begin;
+        for (int k = 1; length <= form.long_rows.limit && k <= length && so_far > 3; ++k)
+            if (k == length || form.csr.columns[begin + k] != form.csr.columns[begin + k - 1] + 1)
+                WEFT_UNROLL for (int run = 2; run <= MAX_RUN; ++run) so_far &=
+                    ~((uint32_t)(k % run != 0) << run);
+        weft_reduce_and(possible, so_far);
+    }
+}
+
+/* The row's slots, and in `*near_slots` the most near slots that its slice may have. */
+WEFT_INLINE int measure_row(sliced_form form, int64_t row, int *near_slots) {
+    const weft_csr csr = form.others.csr;
+    *near_slots = MAX_SLOTS;
+    if (row >= csr.rows)
+        return 0;
+    const int64_t begin = weft_csr_start(csr, row), length = weft_csr_start(csr, row + 1) - begin;
+    if (length > form.others.long_rows.limit || length > MAX_SLOTS * form.run)
+        return 0;
+    int near = 0, slots = 0;
+    for (int k = 0; k < length; k += form.run, ++slots)
+        near += is_near(row, weft_csr_column(csr, begin + k));
+    *near_slots = near < slots ? near : MAX_SLOTS;
+    return slots;
+}
+
+/* Sorts each block, longest row first, and sizes its slices. */
+WEFT_KERNEL(sort_blocks, (sliced_form, form)) {
+    WEFT_TEAMS(block) {
+        uint16_t *keys = weft_scratch(uint16_t, 0);
+        uint8_t *slots = weft_scratch(uint8_t, 2 * BLOCK_ROWS), *nears = slots + BLOCK_ROWS;
+        WEFT_LANE_VAR(int, near_slots);
+        WEFT_LANES(lane) {
+            const int count = measure_row(form, block * BLOCK_ROWS + lane, &WEFT_LANE(near_slots));
+            keys[lane] = (uint16_t)((MAX_SLOTS - count) << 7 | lane >> 1);
+        }
+        weft_barrier();
+        WEFT_LANES(lane) {
+            /* Keys have 15 bits, which a CPU compares best, so two neighbours can tie. */
+            const int16_t key = (int16_t)keys[lane];
+            int16_t rank = lane % 2 && keys[lane - 1] == key;
+            for (int other = 0; other < BLOCK_ROWS; ++other)
+                rank += (int16_t)keys[other] < key;
+            const sliced_lane sorted = {(uint8_t)lane, (uint8_t)(MAX_SLOTS - (key >> 7))};
+            form.lanes[block * BLOCK_ROWS + rank] = sorted;
+            slots[rank] = sorted.slots;
+            nears[rank] = (uint8_t)WEFT_LANE(near_slots);
+        }
+        weft_barrier();
+        WEFT_LANES(slice) {
+            if (slice * form.height >= BLOCK_ROWS)
+                continue;
+            const int width = slots[slice * form.height];
+            int near = width;
+            for (int lane = 0; lane < form.height; ++lane)
+                near = weft_min(near, nears[slice * form.height + lane]);
+            form.first_slot[block * (BLOCK_ROWS / form.height) + slice] = width;
+            form.first_half[block * (BLOCK_ROWS / form.height) + slice] = 2 * width - near;
+        }
+    }
+}
+WEFT_END_MODULE
+
+#include "support/array.h"
+
+#include <weft/algorithms.h>
+#include <weft/kernel/bits.h>
+
+#include <stdlib.h>
+
+#define KERNELS "sparse/product/sliced_fill_kernels.h"
+#include "sparse/each_scalar.h"
+
+static int64_t count_blocks(const weft_matrix *matrix) {
+    return (matrix->csr.rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
+}
+
+/* Turns the slices' sizes into their starts, and gives the total. */
+static weft_status accumulate(weft_queue *queue, int64_t *sizes, int64_t slices, int64_t *total) {
+    WEFT_TRY(weft_memset(queue, sizes + slices, 0, sizeof *sizes));
+    WEFT_TRY(weft_exclusive_scan(queue, WEFT_INT64, sizes, sizes, slices + 1));
+    return weft_copy(queue, total, sizes + slices, sizeof *total);
+}
+
+static weft_status lay_out(weft_matrix *matrix, sliced_form *form) {
+    weft_queue *queue = matrix->queue;
+    const int64_t blocks = count_blocks(matrix), slices = blocks * BLOCK_ROWS / form->height;
+    const double cost = weft_row_cost(&matrix->csr);
+    uint32_t runs;
+    WEFT_TRY(
+        find_runs(queue, weft_with_cost(weft_range(matrix->csr.rows), cost), form->others, &runs));
+    form->run = weft_bit_width(runs) - 1;
+    if (cost > (double)MAX_SLOTS * form->run / 2)
+        return weft_fail(WEFT_UNSUPPORTED, "the matrix's rows are too long for slices");
+
+    WEFT_TRY(weft_new(queue, &form->lanes, blocks * BLOCK_ROWS));
+    WEFT_TRY(weft_new(queue, &form->first_slot, slices + 1));
+    WEFT_TRY(weft_new(queue, &form->first_half, slices + 1));
+    WEFT_TRY(sort_blocks(
+        queue, weft_with_cost(weft_teams(blocks, BLOCK_ROWS, 4 * BLOCK_ROWS), cost), *form));
+    int64_t slots, halves;
+    WEFT_TRY(accumulate(queue, form->first_slot, slices, &slots));
+    WEFT_TRY(accumulate(queue, form->first_half, slices, &halves));
+    const int64_t values = slots * form->run * form->height;
+    if (values > 2 * matrix->csr.entries)
+        return weft_fail(WEFT_UNSUPPORTED, "the matrix's rows are too uneven for slices");
+    /* Padding shows that a block's first slice is much longer than its others. */
+    form->blocks_each =
+        values > matrix->csr.entries * 9 / 8 && blocks >= 8192 ? BLOCK_ROWS / WIDE_SLICE : 1;
+    if (getenv("T_BLOCKS"))
+        form->blocks_each = atoi(getenv("T_BLOCKS")); /* TUNE */
+
+    const size_t size = weft_scalar_size(matrix->scalar);
+    matrix->form_bytes = values * size + halves * form->height * sizeof *form->columns +
+                         blocks * BLOCK_ROWS * sizeof *form->lanes + 2 * slices * sizeof(int64_t);
+    WEFT_TRY(weft_new(queue, &form->columns, halves * form->height));
+    return weft_alloc(queue, WEFT_MEMORY_DEVICE, values, size, &form->values);
+}
+
+static weft_status refill(weft_matrix *matrix) {
+    const weft_domain lanes = weft_range(count_blocks(matrix) * BLOCK_ROWS);
+    return FOR_SCALAR(matrix->scalar, fill_slices)(
+        matrix->queue, weft_with_cost(lanes, 2 * weft_row_cost(&matrix->csr)),
+        *(sliced_form *)matrix->form);
+}
+
+static weft_status build(weft_matrix *matrix) {
+    WEFT_TRY(weft_find_long_rows(matrix));
+    sliced_form *form = matrix->form = malloc(sizeof *form);
+    if (!form)
+        return weft_no_host_memory();
+    *form = (sliced_form){.others = {matrix->csr, matrix->long_rows, 0},
+                          .height = weft_is_wide(matrix->queue) ? WIDE_SLICE : CPU_SLICE};
+    WEFT_TRY(lay_out(matrix, form));
+    return refill(matrix);
+}
+
+static void release(weft_matrix *matrix) {
+    sliced_form *form = matrix->form;
+    if (!form)
+        return;
+    const void *const arrays[] = {form->lanes, form->first_slot, form->first_half, form->columns,
+                                  form->values};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; ++i)
+        weft_free(matrix->queue, arrays[i]);
+    free(form);
+}
+
+static weft_status multiply(weft_matrix *matrix, const weft_product *product, double *dots) {
+    WEFT_TRY(weft_multiply_long_rows(matrix, product->x));
+    return weft_is_wide(matrix->queue) ? weft_sliced_multiply_wide(matrix, product, dots)
+                                       : weft_sliced_multiply_cpu(matrix, product, dots);
+}
+
+const weft_form weft_sliced_form = {"sliced", build, refill, release, multiply, true};

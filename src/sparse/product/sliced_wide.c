@@ -1,0 +1,15 @@
+/* The sliced product on a wide device: a thread for each row. */
+#define WEFT_SINGLE_ISA 1 /* no CPU runs these */
+#include "sparse/product/sliced.h"
+
+#define KERNELS "sparse/product/sliced_wide_kernels.h"
+#include "sparse/each_scalar.h"
+
+weft_status weft_sliced_multiply_wide(weft_matrix *matrix, const weft_product *product,
+                                      double *dots) {
+    const sliced_form *form = matrix->form;
+    const int64_t rows_each_tile = (int64_t)form->blocks_each * BLOCK_ROWS;
+    const int64_t items = (matrix->csr.rows + rows_each_tile - 1) / rows_each_tile * BLOCK_ROWS;
+    return LAUNCH_WIDE(matrix, sliced_wide, weft_with_cost(weft_range(items), 16), *form, product,
+                       dots);
+}

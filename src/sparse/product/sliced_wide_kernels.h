@@ -1,0 +1,55 @@
+#include "sparse/product/rows.h"
+#include "sparse/product/sliced.h"
+WEFT_MODULE(sliced_wide)
+WEFT_FORWARD(SCALAR)
+
+/* Entries are loaded a few at a time before any is used, so that their latencies overlap. */
+WEFT_INLINE scalar_t T(sum_lane)(sliced_form form, const void *x, slice_view view, int32_t row,
+                                 int slots) {
+    enum { BATCH = WEFT_T_S };
+    const scalar_t *values = (const scalar_t *)form.values + view.first_value;
+    scalar_t sum = s_zero();
+    NOT_UNROLLED for (int first = 0; first < slots; first += BATCH) {
+        int32_t columns[BATCH];
+        WEFT_UNROLL for (int u = 0; u < BATCH; ++u) {
+            const int k = first + u;
+            columns[u] = k < slots && k < view.near_slots ? row + view.near[k * WIDE_SLICE] : 0;
+            if (k < slots && k >= view.near_slots)
+                columns[u] = view.far[(k - view.near_slots) * WIDE_SLICE];
+        }
+        NOT_UNROLLED for (int j = 0; j < form.run; ++j) {
+            scalar_t factors[BATCH], terms[BATCH];
+            WEFT_UNROLL for (int u = 0; u < BATCH; ++u) factors[u] =
+                first + u < slots ? values[((first + u) * form.run + j) * WIDE_SLICE] : s_zero();
+            WEFT_UNROLL for (int u = 0; u < BATCH; ++u) terms[u] =
+                first + u < slots ? ((const scalar_t *)x)[columns[u] + j] : s_zero();
+            WEFT_UNROLL for (int u = 0; u < BATCH; ++u) sum = s_madd(factors[u], terms[u], sum);
+        }
+    }
+    return sum;
+}
+
+/* Over several blocks a thread takes its turn at each slice, so that all threads finish together.
+ */
+WEFT_INLINE void T(sliced_wide_rows)(WEFT_CONTEXT, sliced_form form, weft_product product,
+                                     weft_dots *dots) {
+    WEFT_FOR(item)
+        NOT_UNROLLED for (int turn = 0; turn < form.blocks_each; ++turn) {
+            const int64_t first = ((item & -BLOCK_ROWS) * form.blocks_each) + turn * BLOCK_ROWS;
+            if (first >= form.others.csr.rows)
+                break;
+            const uint32_t place =
+                (uint32_t)first + ((uint32_t)item + turn * WIDE_SLICE) % BLOCK_ROWS;
+            const slice_view view =
+                view_slice(form, place / WIDE_SLICE, WIDE_SLICE, (int)(place % WIDE_SLICE));
+            const sliced_lane lane = form.lanes[place];
+            const uint32_t row = (uint32_t)first + lane.row;
+            if (row >= form.others.csr.rows)
+                continue;
+            const scalar_t sum = lane.slots
+                                     ? T(sum_lane)(form, product.x, view, (int32_t)row, lane.slots)
+                                     : T(sum_row)(form.others, product.x, row, 0, 1);
+            T(finish_row)(product, row, sum, dots);
+        }
+}
+WIDE_KERNELS(sliced_wide, sliced_form, IS_COMPLEX ? 4 : WEFT_T_Q)
