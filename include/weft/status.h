@@ -42,10 +42,12 @@ weft_status weft_fail(weft_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3), cold));
 
 #ifdef __clang_analyzer__ /* which sees one file, and would take a failure for a success */
-static inline weft_status weft_failed_(weft_status status, weft_status returned) {
-    return status ? status : returned;
-}
-#define weft_fail(status, ...) weft_failed_(status, weft_fail(status, __VA_ARGS__))
+#define weft_fail(status, ...)                      \
+    __extension__({                                 \
+        const weft_status weft_failure_ = (status); \
+        weft_fail(weft_failure_, __VA_ARGS__);      \
+        weft_failure_;                              \
+    })
 #endif
 
 WEFT_END_API

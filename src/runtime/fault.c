@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const char *kernel_name(uint64_t id) {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the id is the address of the kernel's record */
+    /* The id is the address of the kernel's record. */
     return ((const weft_kernel *)(uintptr_t)id)->item.name;
 }
 

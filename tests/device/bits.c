@@ -172,7 +172,7 @@ static int leading(const char *digits, int width, char digit, bool from_top) {
 }
 
 static answers reference(uint64_t x, int width, int count) {
-    char digits[64];
+    char digits[64] = {0};
     for (int b = 0; b < width; ++b)
         digits[b] = (char)(x >> b & 1);
     answers wanted = {.high_zeros = leading(digits, width, 0, true),

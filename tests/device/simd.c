@@ -138,7 +138,7 @@ enum { CASES = 300 };
 #define DEFINE_TEST(name, mask_name, lane, kind)                                                \
     static void name##_reference(int n, int i, const lane *a, const int32_t *index, lane *out) {\
         const lane *b = a + n;                                                                  \
-        lane sums[16], products[16], lowest = a[0], highest = a[0];                             \
+        lane sums[16] = {0}, products[16] = {0}, lowest = a[0], highest = a[0];                 \
         uint32_t bits = 0;                                                                      \
         for (int l = 0; l < n; ++l) {                                                           \
             const lane x = sums[l] = a[l], y = products[l] = b[l];                              \
