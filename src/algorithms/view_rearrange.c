@@ -1,5 +1,5 @@
 /* A copy between layouts, as loops over words. Dimensions that are adjacent on both sides merge. If
- * the sides differ in their fastest dimension, square tiles go through scratch memory, so that both
+ * the sides differ in their fastest dimension, tiles go through scratch memory, so that both
  * are read and written along their own. */
 #include <weft/kernel/bits.h>
 WEFT_MODULE(view_rearrange)
@@ -15,33 +15,48 @@ typedef struct {
 
 enum { TILE = 32, PITCH = TILE + 1 /* so that a column lies in different banks */ };
 
+WEFT_INLINE int64_t tiles_in(int64_t extent, int tile) {
+    return (extent + tile - 1) / tile;
+}
+
 /* clang-format off */
 #define DEFINE_KERNELS(bytes, word)                                                               \
     WEFT_KERNEL(copy_##bytes, (word *, to), (const word *, from), (axis, z), (axis, y), (axis, x)) { \
         WEFT_FOR_SIMD(k, j, i)                                                                    \
             (to + (k * z.to + j * y.to))[i * x.to] = (from + (k * z.from + j * y.from))[i * x.from]; \
     }                                                                                             \
-    /* `to` is fastest along x and `from` along y. A team's lanes stand `across` abreast. */      \
+    /* One lane's share of a line. A lane that is alone gets a loop that vectorises. */           \
+    WEFT_INLINE void line_##bytes(word *WEFT_RESTRICT to, int64_t to_stride, const word *from,    \
+                                  int64_t from_stride, int count, int lane, int across) {         \
+        if (across == 1 && count == TILE && to_stride == 1 && from_stride == 1)                   \
+            memcpy(to, from, TILE * sizeof(word));                                                \
+        else if (across == 1)                                                                     \
+            for (int n = 0; n < count; ++n)                                                       \
+                to[n * to_stride] = from[n * from_stride];                                        \
+        else                                                                                      \
+            for (int n = lane % TILE; n < count; n += TILE)                                       \
+                to[n * to_stride] = from[n * from_stride];                                        \
+    }                                                                                             \
+    /* `to` is fastest along x and `from` along y. A tile is `rows` long in x. */                 \
     WEFT_KERNEL(transpose_##bytes, (word *, to), (const word *, from), (axis, z), (axis, y),      \
-                (axis, x), (int, across)) {                                                       \
-        const int64_t x_tiles = (x.extent + TILE - 1) / TILE, y_tiles = (y.extent + TILE - 1) / TILE; \
-        const int down = weft_team_size() / across;                                               \
+                (axis, x), (int, rows)) {                                                         \
+        const int64_t x_tiles = tiles_in(x.extent, rows), y_tiles = tiles_in(y.extent, TILE);     \
+        const int across = weft_min(weft_team_size(), TILE), down = weft_team_size() / across;    \
         WEFT_TEAMS(team) {                                                                        \
-            const int64_t row = team / x_tiles, k = row / y_tiles;                                \
-            const int64_t i0 = (team - row * x_tiles) * TILE, j0 = (row - k * y_tiles) * TILE;    \
-            const int ni = (int)weft_min(x.extent - i0, TILE), nj = (int)weft_min(y.extent - j0, TILE); \
+            const int64_t strip = team / y_tiles, k = strip / x_tiles;                            \
+            const int64_t j0 = (team - strip * y_tiles) * TILE, i0 = (strip - k * x_tiles) * rows; \
+            const int ni = (int)weft_min(x.extent - i0, rows);                                    \
+            const int nj = (int)weft_min(y.extent - j0, TILE);                                    \
             const word *source = from + (k * z.from + j0 * y.from + i0 * x.from);                 \
             word *target = to + (k * z.to + j0 * y.to + i0 * x.to);                               \
             word *tile = weft_scratch(word, 0);                                                   \
             WEFT_LANES(lane)                                                                      \
-                for (int i = lane / across; i < ni; i += down)                                    \
-                    for (int j = lane % across; j < nj; j += across)                              \
-                        tile[i * PITCH + j] = source[j * y.from + i * x.from];                    \
+                for (int i = lane / TILE; i < ni; i += down)                                      \
+                    line_##bytes(tile + i * PITCH, 1, source + i * x.from, y.from, nj, lane, across); \
             weft_barrier();                                                                       \
             WEFT_LANES(lane)                                                                      \
-                for (int j = lane / across; j < nj; j += down)                                    \
-                    for (int i = lane % across; i < ni; i += across)                              \
-                        target[j * y.to + i * x.to] = tile[i * PITCH + j];                        \
+                for (int j = lane / TILE; j < nj; j += down)                                      \
+                    line_##bytes(target + j * y.to, x.to, tile + j, PITCH, ni, lane, across);     \
         }                                                                                         \
     }
 /* clang-format on */
@@ -135,13 +150,14 @@ static loops plan_loops(const weft_any_view *to, const weft_any_view *from) {
 static weft_status launch(weft_queue *queue, const loops *plan, void *to, const void *from) {
     const axis x = plan->axes[0], y = plan->axes[1], z = plan->axes[2];
     const bool wide = weft_device_describe(weft_queue_device(queue))->wide;
-    const int64_t tiles = (x.extent + TILE - 1) / TILE * ((y.extent + TILE - 1) / TILE) * z.extent;
-    const size_t scratch = (size_t)TILE * PITCH * plan->word_bytes;
+    const int rows = wide ? TILE : weft_min(4 * TILE, 1024 / plan->word_bytes);
+    const int64_t tiles = tiles_in(x.extent, rows) * tiles_in(y.extent, TILE) * z.extent;
+    const size_t scratch = (size_t)rows * PITCH * plan->word_bytes;
     const weft_domain teams = wide ? weft_teams(tiles, WIDE_TEAM, scratch)
-                                   : weft_with_cost(weft_teams(tiles, 1, scratch), TILE * 4);
+                                   : weft_with_cost(weft_teams(tiles, 1, scratch), TILE * rows);
     const weft_domain range = weft_range3(z.extent, y.extent, x.extent);
-#define LAUNCH(bytes)                                                                       \
-    (plan->transposes ? transpose_##bytes(queue, teams, to, from, z, y, x, wide ? TILE : 1) \
+#define LAUNCH(bytes)                                                            \
+    (plan->transposes ? transpose_##bytes(queue, teams, to, from, z, y, x, rows) \
                       : copy_##bytes(queue, range, to, from, z, y, x))
     switch (plan->word_bytes) {
     case 1:

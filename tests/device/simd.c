@@ -87,7 +87,7 @@ typedef struct {
     weft_f64x8 v;
 } tagged;
 
-WEFT_INLINE weft_f64x8 cubed(weft_f64x8 v) {
+static inline weft_f64x8 cubed(weft_f64x8 v) {
     return v * v * v;
 }
 

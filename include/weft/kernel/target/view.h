@@ -63,7 +63,7 @@ WEFT_INLINE uintptr_t weft_checked_at_(WEFT_PLACE_PARAMETERS_, WEFT_TEXT outside
             wrong = d, index = indices[d], extent = shape->extent[d];
     }
     if (count == shape->rank && wrong < 0)
-        return (uintptr_t)data + offset * size;
+        return (uintptr_t)data + (uint64_t)offset * size;
     weft_raise_(context, WEFT_KERNEL_ERROR, file, line, wrong < 0 ? miscounted : outside, index,
                 extent, wrong);
     memset(spare, 0, size);
