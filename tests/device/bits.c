@@ -53,34 +53,13 @@ DEFINE_ANSWERS(of_ull, unsigned long long)
 
 /* Stores the functions' answers, then the constant forms'. */
 static inline void answer(int type, uint64_t bits, int count, answers *out) {
-    switch (type) {
-    case 0:
-        of_u8(bits, count, out);
-        break;
-    case 1:
-        of_i8(bits, count, out);
-        break;
-    case 2:
-        of_u16(bits, count, out);
-        break;
-    case 3:
-        of_i16(bits, count, out);
-        break;
-    case 4:
-        of_u32(bits, count, out);
-        break;
-    case 5:
-        of_i32(bits, count, out);
-        break;
-    case 6:
-        of_u64(bits, count, out);
-        break;
-    case 7:
-        of_i64(bits, count, out);
-        break;
-    default:
-        of_ull(bits, count, out);
-    }
+#define TRY(number, name) \
+    if (type == (number)) \
+        name(bits, count, out);
+    /* clang-format off */
+    TRY(0, of_u8) TRY(1, of_i8) TRY(2, of_u16) TRY(3, of_i16) TRY(4, of_u32) TRY(5, of_i32)
+    TRY(6, of_u64) TRY(7, of_i64) TRY(8, of_ull)
+    /* clang-format on */
 }
 
 WEFT_KERNEL(answer_all, (int, type), (const uint64_t *, x), (const int *, counts),
@@ -184,7 +163,7 @@ static answers reference(uint64_t x, int width, int count) {
         wanted.ones += digits[b];
         wanted.left = 2 * wanted.left + digits[(b + width - turn) % width];
         wanted.right = 2 * wanted.right + digits[(b + turn) % width];
-        wanted.swapped = 2 * wanted.swapped + digits[b ^ (width - 8)];
+        wanted.swapped = 2 * wanted.swapped + (x >> (b ^ (width - 8)) & 1);
     }
     wanted.single = wanted.ones == 1;
     wanted.needed = width - wanted.high_zeros;
@@ -206,7 +185,7 @@ static void check_type(int type, int width, const uint64_t *x, int n) {
     got = from_device(got, 2 * n * sizeof *got);
     for (int i = 0; i < n; ++i) {
         const answers one = reference(x[i], width, counts[i]), wanted[2] = {one, one};
-        answers on_host[2];
+        answers on_host[2] = {{0}};
         answer(type, x[i], counts[i], on_host);
         if (memcmp(&got[2 * i], wanted, sizeof wanted) != 0 ||
             memcmp(on_host, wanted, sizeof wanted) != 0)

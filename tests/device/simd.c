@@ -172,8 +172,8 @@ enum { CASES = 300 };
     TEST(name##_matches_serial_code) {                                                          \
         __typeof__(name##_run2) *const kernels[] = {name##_run2, name##_run4, name##_run8,      \
                                                     name##_run16};                              \
-        lane values[CASES * 32];                                                                \
-        int32_t indices[CASES * 16];                                                            \
+        lane values[CASES * 32] = {0};                                                          \
+        int32_t indices[CASES * 16] = {0};                                                      \
         for (int k = 0, n = 2; k < 4; ++k, n *= 2) {                                            \
             for (int e = 0; e < CASES * n; ++e) {                                               \
                 lane *a = &values[e / n * 2 * n + e % n], *b = a + n;                           \

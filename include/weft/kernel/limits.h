@@ -29,10 +29,10 @@
     WEFT_BY_KIND_(type, FLT_MANT_DIG, DBL_MANT_DIG, 8 * (int)sizeof(type) - WEFT_IS_SIGNED(type))
 
 /* Decimal digits that always survive a trip through the type. 0.30103 is log10(2). */
-#define WEFT_DIGITS10(type) ((WEFT_DIGITS(type) - WEFT_IS_REAL(type)) * 30103 / 100000)
+#define WEFT_DIGITS10(type) ((int)((WEFT_DIGITS(type) - WEFT_IS_REAL(type)) * 30103 / 100000))
 
 /* Decimal digits that tell all its values apart. */
-#define WEFT_MAX_DIGITS10(type) (WEFT_DIGITS(type) * 30103 / 100000 + 1 + WEFT_IS_REAL(type))
+#define WEFT_MAX_DIGITS10(type) ((int)(WEFT_DIGITS(type) * 30103 / 100000) + 1 + WEFT_IS_REAL(type))
 
 /* The range of frexp's exponent over normal values. 0 for integers. */
 #define WEFT_MIN_EXPONENT(type) WEFT_BY_KIND_(type, FLT_MIN_EXP, DBL_MIN_EXP, 0)

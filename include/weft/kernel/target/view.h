@@ -48,10 +48,10 @@ template <size_t size> WEFT_INLINE void *weft_spare_() {
     (struct { _Alignas(__alignof__(element)) char bytes[sizeof(element)]; }){{0}}.bytes
 #endif
 
-WEFT_INLINE uintptr_t weft_checked_at_(WEFT_PLACE_PARAMETERS_, WEFT_TEXT outside,
-                                       WEFT_TEXT miscounted, const void *data,
-                                       const weft_shape *shape, size_t size, void *spare, int count,
-                                       int64_t i0, int64_t i1, int64_t i2, int64_t i3) {
+WEFT_INLINE void *weft_checked_at_(WEFT_PLACE_PARAMETERS_, WEFT_TEXT outside, WEFT_TEXT miscounted,
+                                   const void *data, const weft_shape *shape, size_t size,
+                                   void *spare, int count, int64_t i0, int64_t i1, int64_t i2,
+                                   int64_t i3) {
     const int64_t indices[WEFT_VIEW_MAX_RANK] = {i0, i1, i2, i3};
     int64_t offset = 0, wrong = -1, index = count, extent = shape->rank;
     WEFT_UNROLL for (int d = WEFT_VIEW_MAX_RANK - 1; d >= 0; --d) {
@@ -63,11 +63,11 @@ WEFT_INLINE uintptr_t weft_checked_at_(WEFT_PLACE_PARAMETERS_, WEFT_TEXT outside
             wrong = d, index = indices[d], extent = shape->extent[d];
     }
     if (count == shape->rank && wrong < 0)
-        return (uintptr_t)data + (uint64_t)offset * size;
+        return (char *)data + offset * (int64_t)size;
     weft_raise_(context, WEFT_KERNEL_ERROR, file, line, wrong < 0 ? miscounted : outside, index,
                 extent, wrong);
     memset(spare, 0, size);
-    return (uintptr_t)spare;
+    return spare;
 }
 
 #endif
