@@ -12,7 +12,7 @@ class Mixed(Case):
         source = ROOT / "examples" / "mixed"
         libraries = Path(shutil.which("nvcc")).resolve().parents[1] / "lib64"
         self.call("cc", "-O2", "-fopenmp", "-c", source / "main.c", *CFLAGS)
-        self.call("nvcc", "-c", source / "own.cu")
+        self.call("nvcc", "-arch=native", "-c", source / "own.cu")
         cuda = (f"-L{libraries}", "-lcudart_static", "-ldl", "-lrt")
         self.call("c++", "-fopenmp", "main.o", "own.o", *LIBS, *cuda)
         done = self.call(BUILD / "tests" / "test_on_device", "cuda", "./a.out", status=None)
