@@ -37,8 +37,8 @@ static int64_t count_tiles(const weft_launch_plan *plan) {
 }
 
 /* Doubles the tile, slowest dimension first, until there are few enough. */
-static void limit_tiles(weft_launch_plan *plan, int64_t limit) {
-    for (int d = 0; d < 3; ++d)
+static void limit_tiles(weft_launch_plan *plan, int64_t limit, bool slowest_only) {
+    for (int d = 0; d < (slowest_only && plan->rank ? 4 - plan->rank : 3); ++d)
         while (plan->tile[d] < extent(plan, d) && count_tiles(plan) > limit)
             plan->tile[d] *= 2;
 }
@@ -92,7 +92,8 @@ static int64_t max_tiles(const weft_device_info *device, size_t partial_bytes) {
     const int64_t room = partial_bytes ? (int64_t)(WEFT_PARTIALS_BYTES / partial_bytes) : INT32_MAX;
     if (weft_get_settings()->debug)
         return least(room, DEBUG_MAX_TILES);
-    return device->wide && partial_bytes ? least(room, WIDE_MAX_REDUCING_TILES) : room;
+    return device->wide && partial_bytes ? least(room, tune("T_TILES", WIDE_MAX_REDUCING_TILES))
+                                         : room;
 }
 
 static int64_t greatest_common_divisor(int64_t a, int64_t b) {
@@ -166,7 +167,7 @@ static void shape_tile(const weft_device_info *device, const weft_domain *domain
         shape_for_wide(plan, items, cost, reduces);
     else if (!device->wide && items && !weft_get_settings()->debug)
         shape_for_cpu(plan, items, cost);
-    limit_tiles(plan, max_tiles(device, launch->kernel->partial_bytes));
+    limit_tiles(plan, max_tiles(device, launch->kernel->partial_bytes), device->wide && !reduces);
 }
 
 weft_status weft_plan_tiles(const weft_device_info *device, const weft_domain *domain,
@@ -183,6 +184,9 @@ weft_status weft_plan_tiles(const weft_device_info *device, const weft_domain *d
         plan->end[d] = items ? domain->end[d] : domain->begin[d];
     }
     shape_tile(device, domain, items, launch);
+    if (count_tiles(plan) > INT32_MAX)
+        return weft_fail(WEFT_INVALID_VALUE, "a plane of the range is too large for %s",
+                         device->id);
     /* An empty range still has one tile, which gives its reductions their identities. */
     for (int d = 0; d < 3; ++d)
         plan->tiles[d] = (uint32_t)most(1, ceil_div(extent(plan, d), plan->tile[d]));

@@ -27,11 +27,13 @@ WEFT_INLINE int weft_lane_along_(const weft_context *context, int dimension) {
     return (context->lane >> faster) & ((1 << bits[dimension]) - 1);
 }
 
-/* Neighbouring threads take neighbouring ids of the faster dimensions. */
+/* Neighbouring threads take neighbouring ids of the faster dimensions. Only a kernel that reduces
+ * has tiles wider than its threads, so for any other the compiler drops this loop. */
 #define WEFT_ACROSS_(id, rank, dimension)                                                       \
     for (int64_t id = weft_first_(weft_, rank, dimension) + weft_lane_along_(weft_, dimension), \
                  id##_last_ = weft_last_(weft_, rank, dimension);                               \
-         id < id##_last_; id += 1 << weft_->plan.lane_bits[dimension])
+         id < id##_last_;                                                                       \
+         id = weft_->slots ? id + (1 << weft_->plan.lane_bits[dimension]) : id##_last_)
 
 /* Each thread marches through its own stretch of the slowest dimension. That is the innermost
  * loop, so index arithmetic is shared, and a stencil finds the last plane in the cache. */
@@ -137,7 +139,8 @@ WEFT_INLINE uint32_t weft_tile_of_group_(const weft_launch_plan *plan) {
                                    const k##_weft_arguments *weft_arguments_, char *weft_shared_,  \
                                    bool weft_live_) {                                              \
         weft_context weft_context_ = {                                                             \
-            *weft_plan_, weft_tile_of_group_(weft_plan_), WEFT_THREAD_, 0, 0, 0, 0, weft_shared_}; \
+            *weft_plan_, weft_tile_of_group_(weft_plan_), WEFT_THREAD_, 0, k##_weft_reduces, 0, 0, \
+            weft_shared_};                                                                         \
         k##_weft_partial weft_mine_;                                                               \
         WEFT_EACH_(WEFT_OPEN_, __VA_ARGS__)                                                        \
         k##_weft_body(&weft_context_ WEFT_EACH_(WEFT_ACTUAL_, __VA_ARGS__));                       \
