@@ -91,6 +91,7 @@ constexpr uint64_t WEFT_FOLD_SWAP_(uint64_t bits) {
 #define WEFT_CTZ64_(bits) __clzll(__brevll(bits))
 #define WEFT_ONES32_(bits) __popc(bits)
 #define WEFT_ONES64_(bits) __popcll(bits)
+#define WEFT_ROTL32_(bits, count) __funnelshift_l(bits, bits, count)
 #define WEFT_SWAP32_(bits) __byte_perm(bits, 0, 0x0123)
 #define WEFT_SWAP64_(bits) ((uint64_t)WEFT_SWAP32_(bits) << 32 | WEFT_SWAP32_((bits) >> 32))
 #else
@@ -103,6 +104,7 @@ constexpr uint64_t WEFT_FOLD_SWAP_(uint64_t bits) {
 #define WEFT_CTZ64_(bits) ((bits) ? __builtin_ctzl(bits) : 64)
 #define WEFT_ONES32_(bits) __builtin_popcount(bits)
 #define WEFT_ONES64_(bits) __builtin_popcountl(bits)
+#define WEFT_ROTL32_(bits, count) WEFT_ROTATE_(bits, count, 32)
 #define WEFT_SWAP32_(bits) __builtin_bswap32(bits)
 #define WEFT_SWAP64_(bits) __builtin_bswap64(bits)
 #endif
@@ -139,7 +141,7 @@ WEFT_INLINE uint64_t weft_rotl_(uint64_t bits, uint32_t count, int width) {
         return (uint8_t)WEFT_ROTATE_((uint8_t)bits, count, 8);
     if (width == 16)
         return (uint16_t)WEFT_ROTATE_((uint16_t)bits, count, 16);
-    return width == 32 ? WEFT_ROTATE_((uint32_t)bits, count, 32) : WEFT_ROTATE_(bits, count, 64);
+    return width == 32 ? WEFT_ROTL32_((uint32_t)bits, count) : WEFT_ROTATE_(bits, count, 64);
 }
 
 WEFT_INLINE uint64_t weft_byteswap_(uint64_t bits, int width) {
