@@ -5,7 +5,16 @@ import math
 import os
 import sys
 
-from cli_support import SHARED, CliTest, main, multiply, read_entries, read_vector, relative_residual, solve
+from cli_support import (
+    SHARED,
+    CliTest,
+    main,
+    multiply,
+    read_entries,
+    read_vector,
+    relative_residual,
+    solve,
+)
 
 
 class RealMatrices(CliTest):

@@ -15,9 +15,17 @@ class Solve(CliTest):
         self.assertEqual(weft("convert", "gallery:porous7:12", matrix).returncode, 0)
         code, report = solve(matrix, "-o", x, "--repeat", 3)
         self.assertEqual((code, report["status"]), (0, "converged"))
-        self.assertEqual((report["solver"], report["precond"], report["rows"]), ("cg", "jacobi", 1728))
+        self.assertEqual(
+            (report["solver"], report["precond"], report["rows"]), ("cg", "jacobi", 1728)
+        )
         self.assertTrue(report["device"].startswith(os.environ.get("WEFT_DEVICE", "")))
-        for key in ("read_seconds", "upload_seconds", "setup_seconds", "solve_seconds", "peak_bytes"):
+        for key in (
+            "read_seconds",
+            "upload_seconds",
+            "setup_seconds",
+            "solve_seconds",
+            "peak_bytes",
+        ):
             self.assertGreater(report[key], 0)
         rows, entries = read_entries(matrix)
         self.assertEqual(report["nonzeros"], len(entries))
@@ -34,7 +42,14 @@ class Solve(CliTest):
             solutions = set()
             for threads in "123":
                 environment = {**os.environ, "OMP_NUM_THREADS": threads}
-                solve(f"gallery:{problem}", "--max-iter", 40, "-o", self.folder / "x.mtx", env=environment)
+                solve(
+                    f"gallery:{problem}",
+                    "--max-iter",
+                    40,
+                    "-o",
+                    self.folder / "x.mtx",
+                    env=environment,
+                )
                 solutions.add((self.folder / "x.mtx").read_text())
             self.assertEqual(len(solutions), 1, problem)
 
@@ -42,25 +57,40 @@ class Solve(CliTest):
         x = self.folder / "x.mtx"
         done = weft("solve", "gallery:poisson7:12", "--max-iter", 12, "-o", x, "--json")
         report = json.loads(done.stdout)
-        self.assertEqual((done.returncode, report["status"], report["iterations"]), (1, "iteration limit", 12))
+        self.assertEqual(
+            (done.returncode, report["status"], report["iterations"]), (1, "iteration limit", 12)
+        )
         self.assertIn("raise max-iter", done.stderr)
         self.assertLess(report["residual"], 1)
         self.assertEqual(len(read_vector(x)), 1728)
 
     def test_several_complex_columns_for_a_real_matrix(self):
-        b, x = self.write_vector("b.mtx", [6j, 8j, 5 + 0j, 5 + 0j], columns=2), self.folder / "x.mtx"
+        b, x = (
+            self.write_vector("b.mtx", [6j, 8j, 5 + 0j, 5 + 0j], columns=2),
+            self.folder / "x.mtx",
+        )
         self.assertEqual(solve(self.write("a.mtx", SMALL), "--rhs", b, "-o", x)[0], 0)
         for found, expected in zip(read_vector(x), [1j, 2j, 1, 1], strict=True):
             self.assertAlmostEqual(found, expected)
 
     def test_bad_input_names_file_line_and_cause(self):
         self.assert_refused(weft("solve", self.folder / "none.mtx"), "none.mtx", "No such file")
-        self.assert_refused(weft("solve", self.write("cut.mtx", SMALL[:-6]), "--json"), "cut.mtx:", "4", "3")
-        self.assert_refused(weft("solve", self.write("bad.mtx", SMALL.replace("2 1 2", "2 1 x"))), "bad.mtx:5")
-        self.assert_refused(weft("solve", self.write("wide.mtx", HEAD + "1 2 1\n1 1 1\n")), "not square")
+        self.assert_refused(
+            weft("solve", self.write("cut.mtx", SMALL[:-6]), "--json"), "cut.mtx:", "4", "3"
+        )
+        self.assert_refused(
+            weft("solve", self.write("bad.mtx", SMALL.replace("2 1 2", "2 1 x"))), "bad.mtx:5"
+        )
+        self.assert_refused(
+            weft("solve", self.write("wide.mtx", HEAD + "1 2 1\n1 1 1\n")), "not square"
+        )
         matrix = self.write("a.mtx", SMALL)
-        self.assert_refused(weft("solve", matrix, "--rhs", self.write_vector("b.mtx", [1.0] * 3)), "b.mtx", "3 x 1")
-        self.assert_refused(weft("solve", matrix, "-o", self.folder / "no" / "x.mtx"), "cannot write")
+        self.assert_refused(
+            weft("solve", matrix, "--rhs", self.write_vector("b.mtx", [1.0] * 3)), "b.mtx", "3 x 1"
+        )
+        self.assert_refused(
+            weft("solve", matrix, "-o", self.folder / "no" / "x.mtx"), "cannot write"
+        )
 
     def test_bad_usage(self):
         for arguments, cause in [

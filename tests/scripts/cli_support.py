@@ -15,7 +15,9 @@ WEFT = str(Path(sys.argv[1]).resolve()) if len(sys.argv) > 1 else "build/weft"
 
 def weft(*arguments, **options):
     command = [WEFT, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=500, check=False, **options)
+    return subprocess.run(
+        command, capture_output=True, text=True, timeout=500, check=False, **options
+    )
 
 
 def solve(*arguments, **options):
@@ -43,7 +45,11 @@ def read_entries(path):
     """The size and the (row, column, value) of a tidy coordinate file, read without Weft."""
     banner, lines = data_lines(path)
     entries = [(int(line[0]) - 1, int(line[1]) - 1, number(line[2:])) for line in lines[1:]]
-    mirror = {"symmetric": lambda v: v, "hermitian": lambda v: v.conjugate(), "skew-symmetric": lambda v: -v}
+    mirror = {
+        "symmetric": lambda v: v,
+        "hermitian": lambda v: v.conjugate(),
+        "skew-symmetric": lambda v: -v,
+    }
     if banner[-1] in mirror:
         entries += [(j, i, mirror[banner[-1]](v)) for i, j, v in entries if i != j]
     return int(lines[0][0]), entries
