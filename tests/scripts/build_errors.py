@@ -62,10 +62,11 @@ class Mistakes(Case):
             *("cc", "-DREAL=long long", "-DEMPTY=", "-DLIST=1,2", '-DTEXT="a,b"', "-DSUM=(1+2)"),
             declarations="WEFT_FORWARD(REAL, TEXT, ABSENT, SUM, EMPTY) WEFT_FORWARD(LIST)\n"
             "typedef REAL item; static const int list[] = {LIST EMPTY};\n"
-            '_Static_assert(sizeof list + sizeof TEXT + SUM == 15, "");\n'
-            "#ifdef ABSENT\n#error defined\n#endif",
+            "#if !WEFT_HOST && !defined(ABSENT)\n"
+            '_Static_assert(sizeof list + sizeof TEXT + SUM != 15, "arrived");\n#endif',
         )
-        self.assertIn(self.call("./a.out", status=None).returncode, (0, SKIPPED))
+        # A refusal on purpose: a success would go on to compile all of Weft's own modules.
+        self.assertRegex(self.refusal(), "static.assert.* failed.*arrived")
         self.build("cc", "-DLIST=1,2", declarations=f"WEFT_FORWARD(LIST, OTHER) {PLAIN}")
         self.assertIn("forward it on its own", self.refusal())
 
