@@ -11,7 +11,7 @@ foreach(source ${bench_sources})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/peers/${name}.c)
     target_sources(bench_${name} PRIVATE peers/${name}.c)
     set_source_files_properties(peers/${name}.c PROPERTIES
-      COMPILE_OPTIONS "-O3;-march=native;${OpenMP_C_FLAGS}")
+      COMPILE_OPTIONS "-O3;-march=native;${OpenMP_C_FLAGS};$<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>")
     target_link_libraries(bench_${name} PRIVATE ${OpenMP_C_LIBRARIES})
   endif()
 endforeach()
