@@ -63,6 +63,13 @@
 /* The current item's place in the range, from 0, last dimension fastest. */
 #define weft_linear_id() (weft_->item + 0)
 
+/* Reads `*pointer`, in device memory, and tells a GPU that it is not worth keeping in the cache. */
+#if WEFT_CUDA
+#define weft_load_once(pointer) weft_load_once_(pointer)
+#else
+#define weft_load_once(pointer) (*(pointer))
+#endif
+
 /* A helper that declares WEFT_CONTEXT as a parameter, and is passed WEFT_HERE, can use all that a
  * kernel's body can: ids, teams and errors. */
 #define WEFT_CONTEXT weft_context *weft_ WEFT_UNUSED

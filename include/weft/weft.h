@@ -8,5 +8,6 @@
 #include <weft/kernel.h>
 #include <weft/memory.h>
 #include <weft/solver.h>
+#include <weft/view.h>
 
 #endif

@@ -133,7 +133,7 @@ struct weft_backend {
     weft_status (*submit)(weft_queue *queue, const weft_command *command);
     weft_status (*wait)(weft_queue *queue);
     /* Optional: returns once the latest launch's results are in the mailbox, sooner than `wait`. */
-    weft_status (*wait_for_results)(weft_queue *queue);
+    weft_status (*wait_for_results)(weft_queue *queue, size_t bytes);
 
     weft_status (*record_event)(weft_event *event);
     weft_status (*wait_event)(weft_event *event);

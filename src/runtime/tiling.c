@@ -3,7 +3,6 @@
 #include "runtime/runtime.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum {
     CPU_TILE_WORK = 2048, /* light items that are worth a tile */
@@ -62,16 +61,10 @@ static int bits_to_cover(int64_t count, int limit) {
     return bits;
 }
 
-static int tune(const char *name, int otherwise) { /* TUNE */
-    const char *value = getenv(name);
-    return value ? atoi(value) : otherwise;
-}
-
 /* 256 threads in a box, each with a few items of the slowest dimension if there are plenty. */
 static void shape_for_wide(weft_launch_plan *plan, int64_t items, double cost, bool reduces) {
-    const bool big = items >= 1 << 22;
     int32_t *bits = plan->lane_bits;
-    bits[2] = plan->rank == 1 ? 8 : bits_to_cover(extent(plan, 2), big ? tune("T_BX", 7) : 7);
+    bits[2] = plan->rank == 1 ? 8 : bits_to_cover(extent(plan, 2), 7);
     bits[1] = plan->rank == 2 ? 8 - bits[2] : bits_to_cover(extent(plan, 1), 8 - bits[2]);
     bits[0] = bits_to_cover(extent(plan, 0), 8 - bits[2] - bits[1]);
     if (plan->rank == 2)
@@ -80,9 +73,7 @@ static void shape_for_wide(weft_launch_plan *plan, int64_t items, double cost, b
     for (int d = 0; d < 3; ++d)
         plan->tile[d] = (int64_t)1 << bits[d];
 
-    int each = 1;
-    if (big)
-        each = plan->rank == 1 ? tune("T_E1", 2) : tune("T_E3", 8);
+    int each = plan->rank > 1 && items >= 1 << 22 ? 4 : 1;
     if (reduces)
         each = items <= 2048 ? 8 : 4; /* one tile needs no second stage */
     plan->tile[3 - plan->rank] *= most(1, (int64_t)(each / cost));
@@ -92,8 +83,7 @@ static int64_t max_tiles(const weft_device_info *device, size_t partial_bytes) {
     const int64_t room = partial_bytes ? (int64_t)(WEFT_PARTIALS_BYTES / partial_bytes) : INT32_MAX;
     if (weft_get_settings()->debug)
         return least(room, DEBUG_MAX_TILES);
-    return device->wide && partial_bytes ? least(room, tune("T_TILES", WIDE_MAX_REDUCING_TILES))
-                                         : room;
+    return device->wide && partial_bytes ? least(room, WIDE_MAX_REDUCING_TILES) : room;
 }
 
 static int64_t greatest_common_divisor(int64_t a, int64_t b) {
@@ -152,7 +142,8 @@ static void size_group(const weft_device_info *device, const weft_domain *domain
         launch->plan.scratch_offset = weft_collective_workspace(threads);
         launch->shared_bytes += launch->plan.scratch_offset;
     }
-    const size_t folding = threads / device->subgroup_size * launch->kernel->partial_bytes;
+    const size_t folding =
+        (device->subgroup_size == 1 ? 32 : threads / 32) * launch->kernel->partial_bytes;
     launch->shared_bytes = folding > launch->shared_bytes ? folding : launch->shared_bytes;
 }
 

@@ -97,7 +97,13 @@ constexpr uint64_t WEFT_FOLD_SWAP_(uint64_t bits) {
 #else
 #define WEFT_FOLD_WIDTH_(bits) (63 - __builtin_clzl((bits) | 1) + !!__builtin_popcountl(bits))
 #define WEFT_FOLD_ONES_(bits) __builtin_popcountl(bits)
+#if WEFT_OPENCL /* older compilers take the built-in's long long for 128 bits */
+#define WEFT_FOLD_SWAP_(bits)                              \
+    ((uint64_t)__builtin_bswap32((uint32_t)(bits)) << 32 | \
+     __builtin_bswap32((uint32_t)((bits) >> 32)))
+#else
 #define WEFT_FOLD_SWAP_(bits) __builtin_bswap64(bits)
+#endif
 #define WEFT_CLZ32_(bits) ((bits) ? __builtin_clz(bits) : 32)
 #define WEFT_CLZ64_(bits) ((bits) ? __builtin_clzl(bits) : 64)
 #define WEFT_CTZ32_(bits) ((bits) ? __builtin_ctz(bits) : 32)
@@ -106,7 +112,7 @@ constexpr uint64_t WEFT_FOLD_SWAP_(uint64_t bits) {
 #define WEFT_ONES64_(bits) __builtin_popcountl(bits)
 #define WEFT_ROTL32_(bits, count) WEFT_ROTATE_(bits, count, 32)
 #define WEFT_SWAP32_(bits) __builtin_bswap32(bits)
-#define WEFT_SWAP64_(bits) __builtin_bswap64(bits)
+#define WEFT_SWAP64_(bits) WEFT_FOLD_SWAP_(bits)
 #endif
 
 WEFT_INLINE int weft_countl_zero_(uint64_t bits, int width) {

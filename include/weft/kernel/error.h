@@ -79,6 +79,7 @@ WEFT_INLINE void weft_raise_(const weft_context *context, int status, WEFT_TEXT 
                        context->item, status ? status : (int)WEFT_KERNEL_ERROR, file, line, message,
                        a, b, c);
     weft_atomic_store(&context->plan.mailbox->raised, 1);
+    WEFT_FENCE_FOR_HOST_();
 }
 
 #endif

@@ -166,11 +166,16 @@ static weft_status wait(weft_queue *queue) {
 }
 
 /* A kernel that crashes never answers, and a long one is no reason to spin here. */
-static weft_status wait_for_results(weft_queue *queue) {
+static weft_status wait_for_results(weft_queue *queue, size_t bytes) {
     const double give_up = weft_seconds() + 1e-3;
-    while (__atomic_load_n(&queue->mail->done, __ATOMIC_ACQUIRE) != queue->serial)
-        if (weft_seconds() > give_up)
-            return weft_drain(queue);
+    for (size_t i = 0; 4 * i < bytes; ++i) {
+        uint64_t word;
+        while ((word = __atomic_load_n(&queue->mail->answer[i], __ATOMIC_ACQUIRE)) >> 32 !=
+               queue->serial)
+            if (weft_seconds() > give_up)
+                return weft_drain(queue);
+        memcpy((char *)queue->mail->results + 4 * i, &(uint32_t){(uint32_t)word}, 4);
+    }
     return WEFT_OK;
 }
 

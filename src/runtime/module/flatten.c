@@ -237,17 +237,27 @@ static void add_macros(flattener *flat) {
     add_generated(flat, &text);
 }
 
+static void write_layout_check(weft_text *text, const weft_kernel *kernel,
+                               const weft_parameter *p) {
+    char message[400];
+    snprintf(message, sizeof message,
+             "\"the layout of argument %s of kernel %s differs between host and device\"", p->name,
+             kernel->item.name);
+    weft_appendf(text, "#line %d\nWEFT_SAME_LAYOUT_(%s, %s, %zu, %zu, %s)", kernel->line,
+                 kernel->item.name, p->name, p->offset, p->size, message);
+    /* A size of 1 may stand for void, of which devices cannot take the size. */
+    if (p->pointee_size > 1)
+        weft_appendf(text, " WEFT_SAME_POINTEE_(%s, %s, %zu, %s)", kernel->item.name, p->name,
+                     p->pointee_size, message);
+    weft_append(text, "\n", 1);
+}
+
 static void add_layout_checks(flattener *flat) {
     weft_text text = {0};
     for (size_t i = 0; i < flat->source->kernels.count; ++i) {
         const weft_kernel *kernel = flat->source->kernels.items[i];
         for (const weft_parameter *p = kernel->parameters; p->name; ++p)
-            weft_appendf(
-                &text,
-                "#line %d\nWEFT_SAME_LAYOUT_(%s, %s, %zu, %zu, %zu, \"the layout of argument %s of "
-                "kernel %s differs between host and device\")\n",
-                kernel->line, kernel->item.name, p->name, p->offset, p->size, p->pointee_size,
-                p->name, kernel->item.name);
+            write_layout_check(&text, kernel, p);
     }
     weft_appendf(&text, "WEFT_EPILOGUE_\n");
     add_generated(flat, &text);

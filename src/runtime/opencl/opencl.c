@@ -111,7 +111,7 @@ static weft_status wait(weft_queue *queue) {
     pthread_mutex_unlock(&queue->device->lock);
     WEFT_TRY(status);
     WEFT_TRY(CL(EnqueueSVMMemcpy, queue->native, false, queue->mail, queue->mailbox,
-                sizeof *queue->mail, CL_NO_EVENTS));
+                offsetof(weft_mailbox, answer), CL_NO_EVENTS));
     return CL(Finish, queue->native);
 }
 

@@ -26,11 +26,6 @@ typedef unsigned long uintptr_t;
 #define NAN __builtin_bit_cast(float, 0x7fc00000)
 
 template <class T> T weft_decay_(T);
-template <class T> constexpr size_t weft_size_of_ = sizeof(T);
-template <> constexpr size_t weft_size_of_<void> = 1;
-template <> constexpr size_t weft_size_of_<const void> = 1;
-template <class T> constexpr size_t weft_pointee_size_ = 0;
-template <class T> constexpr size_t weft_pointee_size_<T *> = weft_size_of_<T>;
 
 #define WEFT_UNUSED
 #define WEFT_INLINE static __forceinline__
@@ -40,13 +35,25 @@ template <class T> constexpr size_t weft_pointee_size_<T *> = weft_size_of_<T>;
 #define WEFT_TYPEOF(value) decltype(weft_decay_(value))
 #define WEFT_LITERAL(type) type
 #define WEFT_OVERLOAD(name, suffix) name
-#define WEFT_POINTEE_SIZE_(value) weft_pointee_size_<WEFT_TYPEOF(value)>
 
 #define WEFT_THREAD_ ((int)threadIdx.x)
 #define WEFT_THREADS_ ((int)blockDim.x)
 #define WEFT_GROUP_ blockIdx.x
 #define WEFT_BARRIER_() __syncthreads()
 #define WEFT_FENCE_() __threadfence()
+#define WEFT_FENCE_FOR_HOST_() __threadfence_system()
+
+/* Marks the line as the first to leave the caches. */
+template <class T> WEFT_INLINE T weft_load_once_(const T *pointer) {
+    if constexpr (sizeof(T) == 2 && alignof(T) == 2)
+        return __builtin_bit_cast(T, __ldcs((const short *)pointer));
+    else if constexpr (sizeof(T) == 4 && alignof(T) == 4)
+        return __builtin_bit_cast(T, __ldcs((const int *)pointer));
+    else if constexpr (sizeof(T) == 8 && alignof(T) == 8)
+        return __builtin_bit_cast(T, __ldcs((const long long *)pointer));
+    else
+        return *pointer;
+}
 
 /* The value that lane `from` of this warp holds, for a type of any size. */
 template <class T> WEFT_INLINE T weft_warp_shuffle_(T value, int from) {
@@ -85,12 +92,17 @@ template <class Plan> WEFT_INLINE bool weft_arrived_last_(const Plan *plan) {
     return __syncthreads_or(last);
 }
 
-/* The host spins on `done`, which is sooner than waiting for the stream. */
-template <class Plan> WEFT_INLINE void weft_tell_host_(const Plan *plan) {
-    if (plan->to_host) {
-        __threadfence_system();
-        *(volatile uint32_t *)&plan->mailbox->done = plan->serial;
-    }
+/* The host spins on the answer, which is sooner than waiting for the stream. Each word carries the
+ * launch's serial beside its data, so that no fence need cross the bus. */
+template <class Plan, class Results>
+WEFT_INLINE void weft_tell_host_(const Plan *plan, const Results *results) {
+    if (!plan->to_host)
+        return;
+    uint32_t words[(sizeof(Results) + 3) / 4] = {0};
+    memcpy(words, results, sizeof(Results));
+#pragma unroll
+    for (int i = 0; i < (int)(sizeof words / 4); ++i)
+        ((volatile uint64_t *)plan->mailbox->answer)[i] = (uint64_t)plan->serial << 32 | words[i];
 }
 
 /* In here a program's own float3 or dim3 hides CUDA's. The runtime closes it. */

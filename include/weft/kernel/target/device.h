@@ -54,26 +54,31 @@ WEFT_INLINE int weft_lane_along_(const weft_context *context, int dimension) {
 
 /* ---- Reductions ---- */
 
-/* Joins every thread's `*mine` into thread 0's, in a fixed order: within each 32, then across. */
+/* Joins all threads' `*mine`, in a fixed order, into thread 0's and the first WEFT_FOLDED_ of
+ * `shared`, which has room for 32. */
 #if WEFT_CUDA
-#define WEFT_FOLD_32_(k, mine, shared)                                                   \
+#define WEFT_FOLD_(k, mine, shared)                                                      \
     WEFT_UNROLL for (int step = 16; step; step /= 2) {                                   \
         const k##_weft_partial other = weft_warp_shuffle_(*(mine), WEFT_THREAD_ + step); \
         k##_weft_join(mine, &other);                                                     \
     }                                                                                    \
+    WEFT_BARRIER_();                                                                     \
     if (WEFT_THREAD_ % 32 == 0)                                                          \
-        (shared)[WEFT_THREAD_ / 32] = *(mine);
-#define WEFT_FOLDED_32_(shared, first) (&(shared)[(first) / 32])
+        (shared)[WEFT_THREAD_ / 32] = *(mine);                                           \
+    WEFT_BARRIER_()
+#define WEFT_FOLDED_ (WEFT_THREADS_ / 32)
 #else
-#define WEFT_FOLD_32_(k, mine, shared)                           \
-    (shared)[WEFT_THREAD_] = *(mine);                            \
-    WEFT_BARRIER_();                                             \
-    if (WEFT_THREAD_ % 32 == 0) {                                \
-        for (int next = 1; next < 32; ++next)                    \
-            k##_weft_join(mine, &(shared)[WEFT_THREAD_ + next]); \
-        (shared)[WEFT_THREAD_] = *(mine);                        \
-    }
-#define WEFT_FOLDED_32_(shared, first) (&(shared)[first])
+#define WEFT_FOLD_(k, mine, shared)                                \
+    for (int turn = WEFT_THREADS_ / 32 - 1; turn >= 0; --turn) {   \
+        WEFT_BARRIER_();                                           \
+        if (WEFT_THREAD_ / 32 == turn) {                           \
+            if (turn < WEFT_THREADS_ / 32 - 1)                     \
+                k##_weft_join(mine, &(shared)[WEFT_THREAD_ % 32]); \
+            (shared)[WEFT_THREAD_ % 32] = *(mine);                 \
+        }                                                          \
+    }                                                              \
+    WEFT_BARRIER_()
+#define WEFT_FOLDED_ 32
 #endif
 
 #define WEFT_OPEN_VALUE_(type, name)
@@ -92,21 +97,19 @@ WEFT_INLINE int weft_lane_along_(const weft_context *context, int dimension) {
 #define WEFT_REDUCTION_FUNCTIONS_(k, ...)                                                          \
     enum { k##_weft_reduces = 0 WEFT_EACH_(WEFT_TALLY_, __VA_ARGS__) };                            \
     WEFT_INLINE void k##_weft_join(k##_weft_partial *weft_into_,                                   \
-                                   const k##_weft_partial *weft_from_){WEFT_EACH_(                 \
-        WEFT_MERGE_,                                                                               \
-        __VA_ARGS__)} WEFT_INLINE void k##_weft_settle(const weft_launch_plan *plan,               \
-                                                       const k##_weft_arguments *weft_arguments_,  \
-                                                       k##_weft_partial *weft_mine_, char *shared, \
-                                                       bool live, bool last) {                     \
-        WEFT_BARRIER_();                                                                           \
-        WEFT_FOLD_32_(k, weft_mine_, (k##_weft_partial *)shared)                                   \
-        WEFT_BARRIER_();                                                                           \
+                                   const k##_weft_partial *weft_from_) {                           \
+        WEFT_EACH_(WEFT_MERGE_, __VA_ARGS__);                                                      \
+    }                                                                                              \
+    WEFT_INLINE void k##_weft_settle(                                                              \
+        const weft_launch_plan *plan, const k##_weft_arguments *weft_arguments_,                   \
+        k##_weft_partial *weft_mine_, char *shared, bool live, bool last) {                        \
+        WEFT_FOLD_(k, weft_mine_, (k##_weft_partial *)shared);                                     \
         if (WEFT_THREAD_ == 0 && live) {                                                           \
-            for (int first = 32; first < WEFT_THREADS_; first += 32)                               \
-                k##_weft_join(weft_mine_, WEFT_FOLDED_32_((k##_weft_partial *)shared, first));     \
+            for (int next = 1; next < WEFT_FOLDED_; ++next)                                        \
+                k##_weft_join(weft_mine_, (k##_weft_partial *)shared + next);                      \
             if (last) {                                                                            \
-                WEFT_EACH_(WEFT_DELIVER_, __VA_ARGS__)                                             \
-                weft_tell_host_(plan);                                                             \
+                weft_tell_host_(plan, weft_mine_);                                                 \
+                WEFT_EACH_(WEFT_DELIVER_, __VA_ARGS__);                                            \
             } else                                                                                 \
                 WEFT_PARTIALS_(k, plan)[WEFT_GROUP_] = *weft_mine_;                                \
         }                                                                                          \
@@ -151,11 +154,12 @@ WEFT_INLINE uint32_t weft_tile_of_group_(const weft_launch_plan *plan) {
     WEFT_ENTRY_(team_size, resident, k)                                                            \
     WEFT_KERNEL_BODY_(k, __VA_ARGS__)
 
-/* The runtime appends one of these for each parameter, with the host's figures. */
-#define WEFT_SAME_LAYOUT_(k, name, offset, size, pointee_size, message)                       \
-    _Static_assert(offsetof(k##_weft_arguments, name) == (offset) &&                          \
-                       sizeof(((k##_weft_arguments *)0)->name) == (size) &&                   \
-                       WEFT_POINTEE_SIZE_(((k##_weft_arguments *)0)->name) == (pointee_size), \
+/* The runtime appends these for each parameter, with the host's figures. */
+#define WEFT_SAME_LAYOUT_(k, name, offset, size, message)                 \
+    _Static_assert(offsetof(k##_weft_arguments, name) == (offset) &&      \
+                       sizeof(((k##_weft_arguments *)0)->name) == (size), \
                    message);
+#define WEFT_SAME_POINTEE_(k, name, size, message) \
+    _Static_assert(sizeof(*((k##_weft_arguments *)0)->name) == (size), message);
 
 #endif

@@ -34,11 +34,12 @@ typedef struct {
 /* What kernels tell the host. On CUDA it is host memory, so reading it costs no copy. */
 typedef struct {
     uint32_t raised;         /* the control block holds a fault */
-    uint32_t done;           /* the serial of the launch whose results are below */
     uint64_t misused_kernel; /* its loop wanted another kind of domain: one of `misused_rank` */
     int32_t misused_rank;
     uint32_t padding[11];
     uint64_t results[WEFT_RESULT_BYTES / 8];
+    uint64_t
+        answer[WEFT_RESULT_BYTES / 4]; /* CUDA: the results again, 4 bytes and a serial to a word */
 } weft_mailbox;
 
 /* A launch, cut into boxes of items called tiles. Dimension 2 is the fastest, and the only one of
@@ -51,7 +52,7 @@ typedef struct {
     int32_t rank, team_size;
     int32_t lane_bits[3];   /* log2 of a wide device's threads along each dimension */
     int32_t scratch_offset; /* the collectives' workspace lies before the user's scratch */
-    int32_t to_host;        /* the host is waiting for `done` */
+    int32_t to_host;        /* the host is waiting for the results */
     int32_t padding;
     uint64_t kernel_id;
     const int32_t *guard;

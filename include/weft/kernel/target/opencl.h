@@ -33,13 +33,6 @@ typedef ulong uint64_t;
 #define WEFT_TYPEOF(value) __typeof__(((void)0, (value)))
 #define WEFT_LITERAL(type) (type)
 #define WEFT_OVERLOAD(name, suffix) __attribute__((overloadable)) name
-#define WEFT_IS_POINTER_(value) (__builtin_classify_type(value) == 5)
-#define WEFT_UNLESS_VOID_(value) \
-    _Generic((value), void * : "", const void * : "", default : (value))
-#define WEFT_POINTEE_SIZE_(value)                                                                \
-    (WEFT_IS_POINTER_(value)                                                                     \
-         ? sizeof(*__builtin_choose_expr(WEFT_IS_POINTER_(value), WEFT_UNLESS_VOID_(value), "")) \
-         : 0)
 
 #define WEFT_THREAD_ ((int)get_local_id(0))
 #define WEFT_THREADS_ ((int)get_local_size(0))
@@ -80,5 +73,5 @@ typedef ulong uint64_t;
     WEFT_OPENCL_KERNEL_(k, k##_weft, k##_weft_tile)            \
     WEFT_OPENCL_KERNEL_(k, k##_weft_second, k##_weft_finish)
 
-#define weft_tell_host_(plan) ((void)0)
+#define weft_tell_host_(plan, results) ((void)0)
 #define WEFT_EPILOGUE_

@@ -4,6 +4,10 @@
 
 #include <weft/kernel/target/launch.h>
 
+#if !WEFT_CUDA /* there the host may take a result before the kernel has ended */
+#define WEFT_FENCE_FOR_HOST_() ((void)0)
+#endif
+
 /* The first id of the tile in a dimension. `rank` is a constant, which spares 1D the divisions. */
 WEFT_INLINE int64_t weft_first_(const weft_context *context, int rank, int dimension) {
     const weft_launch_plan *plan = &context->plan;
@@ -40,6 +44,7 @@ WEFT_INLINE bool weft_has_rank_(const weft_context *context, int rank) {
         return true;
     context->plan.mailbox->misused_kernel = context->plan.kernel_id;
     context->plan.mailbox->misused_rank = rank;
+    WEFT_FENCE_FOR_HOST_();
     return false;
 }
 
