@@ -16,7 +16,8 @@ typedef struct weft_matrix weft_matrix;
 weft_status weft_matrix_borrow(weft_queue *queue, weft_scalar scalar, const weft_csr *csr,
                                weft_matrix **matrix);
 
-/* Makes a matrix from a copy of host arrays, with the same checks. */
+/* Makes a matrix from a copy of host arrays, with the same checks, except that a row's columns may
+ * be in any order and repeat, as in weft_matrix_assemble. */
 weft_status weft_matrix_from_host(weft_queue *queue, const weft_host_csr *host,
                                   weft_matrix **matrix);
 

@@ -1,5 +1,6 @@
 /* A matrix's life: making it from CSR arrays, reading it back, and destroying it. */
-#include "sparse/matrix.h"
+#include "sparse/assembly/assembly.h"
+#include "sparse/host_arrays.h"
 #include "support/array.h"
 
 #include <stdlib.h>
@@ -56,7 +57,7 @@ weft_status weft_matrix_adopt(weft_queue *queue, weft_scalar scalar, const weft_
     return status;
 }
 
-static weft_status check_making(const weft_queue *queue, const void *arrays, weft_matrix **matrix) {
+weft_status weft_check_making(const weft_queue *queue, const void *arrays, weft_matrix **matrix) {
     if (matrix)
         *matrix = NULL;
     if (queue && arrays && matrix)
@@ -65,40 +66,51 @@ static weft_status check_making(const weft_queue *queue, const void *arrays, wef
     return WEFT_INVALID_VALUE;
 }
 
-static weft_status check_canonical(weft_queue *queue, weft_scalar scalar, const weft_csr *csr) {
-    bool ascending;
-    WEFT_TRY(weft_check_csr(queue, scalar, csr, &ascending));
-    return ascending ? WEFT_OK
-                     : weft_fail(WEFT_INVALID_VALUE, "a row's columns are not strictly ascending");
-}
-
 weft_status weft_matrix_borrow(weft_queue *queue, weft_scalar scalar, const weft_csr *csr,
                                weft_matrix **matrix) {
-    WEFT_TRY(check_making(queue, csr, matrix));
-    WEFT_TRY(check_canonical(queue, scalar, csr));
-    return wrap(queue, scalar, csr, false, matrix);
+    WEFT_TRY(weft_check_making(queue, csr, matrix));
+    bool ascending;
+    WEFT_TRY(weft_check_csr(queue, scalar, csr, &ascending));
+    return ascending ? wrap(queue, scalar, csr, false, matrix) : weft_refuse_unsorted(queue, csr);
 }
 
-static weft_status upload(weft_queue *queue, const weft_host_csr *host, const weft_csr *csr) {
+static weft_status upload(weft_queue *queue, const weft_host_csr *host, const weft_csr *csr,
+                          bool *ascending) {
     WEFT_TRY(
         weft_copy(queue, (void *)csr->offsets, host->offsets, (csr->rows + 1) * sizeof(int64_t)));
     WEFT_TRY(weft_copy(queue, (void *)csr->columns, host->columns, csr->entries * sizeof(int32_t)));
     WEFT_TRY(
         weft_copy(queue, csr->values, host->values, csr->entries * weft_scalar_size(host->scalar)));
-    return check_canonical(queue, host->scalar, csr);
+    return weft_check_csr(queue, host->scalar, csr, ascending);
+}
+
+static weft_status sorted_copy(weft_queue *queue, weft_scalar scalar, const weft_csr *csr,
+                               weft_matrix **matrix) {
+    const weft_entries entries = {.rows = csr->rows,
+                                  .cols = csr->cols,
+                                  .count = csr->entries,
+                                  .scalar = scalar,
+                                  .offsets = csr->offsets,
+                                  .columns = csr->columns,
+                                  .values = csr->values,
+                                  .index_bytes = sizeof *csr->columns,
+                                  .offset_bytes = csr->offset_bytes};
+    return weft_matrix_assemble(queue, &entries, matrix, NULL);
 }
 
 weft_status weft_matrix_from_host(weft_queue *queue, const weft_host_csr *host,
                                   weft_matrix **matrix) {
-    WEFT_TRY(check_making(queue, host, matrix));
-    if (host->rows < 0 || !host->offsets)
-        return weft_fail(WEFT_INVALID_VALUE,
-                         "the host matrix has no offsets, or fewer than 0 rows");
+    WEFT_TRY(weft_check_making(queue, host, matrix));
+    WEFT_TRY(weft_host_check_shape(host->rows, host->cols, host->scalar));
+    if (!host->offsets)
+        return weft_fail(WEFT_INVALID_VALUE, "the host matrix has no offsets");
     weft_csr csr = {.rows = host->rows, .cols = host->cols, .entries = host->offsets[host->rows]};
     WEFT_TRY(weft_csr_alloc(queue, host->scalar, &csr));
-    const weft_status status = upload(queue, host, &csr);
-    if (!status)
+    bool ascending = false;
+    weft_status status = upload(queue, host, &csr, &ascending);
+    if (!status && ascending)
         return weft_matrix_adopt(queue, host->scalar, &csr, matrix);
+    status = status ? status : sorted_copy(queue, host->scalar, &csr, matrix);
     weft_csr_free(queue, &csr);
     return status;
 }
@@ -166,6 +178,8 @@ weft_queue *weft_matrix_queue(const weft_matrix *matrix) {
 weft_status weft_matrix_values_changed(weft_matrix *matrix) {
     WEFT_TRY(weft_check_matrix(matrix));
     ++matrix->version;
+    if (matrix->matrix_free)
+        return weft_check_operator(matrix);
     weft_status status = weft_check_values(matrix->queue, matrix->scalar, &matrix->csr);
     const bool refills = matrix->kind && matrix->kind->refill;
     if (!status && refills)

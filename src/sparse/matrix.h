@@ -35,14 +35,18 @@ struct weft_matrix {
     } transposes[2];
 
     /* A user's function stands for the entries, and `csr` holds only the sizes. The function may
-     * wait or work on the host, so never record its product in a graph. */
-    bool matrix_free;
+     * wait or work on the host, so its product cannot go in a graph unless it is `recordable`. */
+    bool matrix_free, recordable;
+    weft_status (*apply)(void *user, weft_queue *queue, const void *x, void *y);
+    void *user;
     const void *diagonal; /* of such a matrix, on the device; NULL if it was not given */
 
     const weft_form *wanted; /* NULL lets the analysis choose */
     const weft_form *kind;   /* NULL until the analysis */
     void *form;
     size_t form_bytes;
+    int block_size; /* these two are the options of the conversion to the wanted form */
+    size_t max_bytes;
     weft_long_rows long_rows; /* its `limit` is 0 until they have been found */
 };
 
