@@ -20,7 +20,7 @@ static void *upload(const problem *p, const void *host, size_t bytes) {
 }
 
 static void *allocate(size_t bytes) {
-    void *array = malloc(bytes);
+    void *array = malloc(bytes ? bytes : 1);
     MUST(array ? WEFT_OK : weft_fail(WEFT_OUT_OF_MEMORY, "out of host memory"));
     return array;
 }
