@@ -2,8 +2,8 @@
 #ifndef WEFT_ASSEMBLY_H
 #define WEFT_ASSEMBLY_H
 
-#include <weft/kernel/layouts.h>
 #include <weft/matrix.h>
+#include <weft/view.h>
 
 WEFT_BEGIN_API
 
@@ -39,9 +39,9 @@ weft_status weft_assembly_update(weft_assembly *assembly, const void *values);
 void weft_assembly_destroy(weft_assembly *assembly);
 
 /* Makes a matrix from the entries that are not 0 in a rows x cols array, on the host or the device.
- * `order` is WEFT_COLUMN_MAJOR or WEFT_ROW_MAJOR. NaN and infinity are refused by name. */
+ * NaN and infinity are refused by name. */
 weft_status weft_matrix_from_dense(weft_queue *queue, weft_scalar scalar, int64_t rows,
-                                   int64_t cols, int order, const void *values,
+                                   int64_t cols, weft_layout order, const void *values,
                                    weft_matrix **matrix);
 
 /* A linear operator whose entries are not stored. */

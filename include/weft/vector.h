@@ -38,6 +38,48 @@ void weft_vector_destroy(weft_queue *queue, weft_vector *vector);
 /* Copies between vectors of one shape and type. Either may be in host memory, and then it waits. */
 weft_status weft_vector_copy(weft_queue *queue, weft_vector to, weft_vector from);
 
+/* ---- Operations on device vectors of one shape and type, column by column. They do not wait.
+ * A result may be one of the inputs, but must not otherwise overlap them. Real vectors refuse a
+ * number with an imaginary part. ---- */
+
+/* y = value; y = alpha y; y = alpha x + beta y, where y is not read if beta is 0. */
+weft_status weft_vector_fill(weft_queue *queue, weft_c128 value, weft_vector y);
+weft_status weft_vector_scale(weft_queue *queue, weft_c128 alpha, weft_vector y);
+weft_status weft_vector_axpby(weft_queue *queue, weft_c128 alpha, weft_vector x, weft_c128 beta,
+                              weft_vector y);
+
+/* z[i] = x[i] y[i] */
+weft_status weft_vector_pointwise(weft_queue *queue, weft_vector x, weft_vector y, weft_vector z);
+
+/* Copies to another precision, or from real to complex, rounding as a cast in C does. */
+weft_status weft_vector_cast(weft_queue *queue, weft_vector to, weft_vector from);
+
+/* to[i] = from[indices[i]], and to[indices[i]] = from[i], where the last of equal indices wins. The
+ * vectors may differ in rows and must not overlap. `indices` is on the device and counts from 0.
+ * One that is out of range is skipped, and the next wait names it. */
+weft_status weft_vector_gather(weft_queue *queue, weft_vector to, weft_vector from,
+                               const int32_t *indices);
+weft_status weft_vector_scatter(weft_queue *queue, weft_vector to, weft_vector from,
+                                const int32_t *indices);
+
+/* Gathers in place: row i becomes the old row order[i]. Waits, to refuse what is no permutation. */
+weft_status weft_vector_permute(weft_queue *queue, weft_vector x, const int32_t *order);
+
+/* ---- Reductions, in double precision, with a result for each column. Results in ordinary host
+ * memory make the call wait; those in device memory do not. ---- */
+
+/* The sums of conj(x[i]) y[i], of x[i] y[i], and of x[i]. */
+weft_status weft_vector_dot(weft_queue *queue, weft_vector x, weft_vector y, weft_c128 *results);
+weft_status weft_vector_dot_unconjugated(weft_queue *queue, weft_vector x, weft_vector y,
+                                         weft_c128 *results);
+weft_status weft_vector_sum(weft_queue *queue, weft_vector x, weft_c128 *results);
+
+/* The Euclidean norm, which overflows or underflows only if the result does; the sum of the
+ * entries' moduli; and the largest modulus. No norm passes over a NaN. */
+weft_status weft_vector_norm2(weft_queue *queue, weft_vector x, double *results);
+weft_status weft_vector_norm1(weft_queue *queue, weft_vector x, double *results);
+weft_status weft_vector_norm_max(weft_queue *queue, weft_vector x, double *results);
+
 WEFT_END_API
 
 /* weft_vector_of(values, rows) describes one column of double, float, weft_c128 or weft_c64. */

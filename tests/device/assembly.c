@@ -13,7 +13,12 @@ typedef enum { SHUFFLED, BY_ROW, SORTED } ordering;
 
 static triplets random_triplets(weft_scalar scalar, const int64_t shape[3], ordering order) {
     const int64_t rows = shape[0], cols = shape[1], count = shape[2];
-    const triplets t = {rows, cols, count, host_array(count * 8), host_array(count * 8), scalar,
+    const triplets t = {rows,
+                        cols,
+                        count,
+                        host_array(count * 8),
+                        host_array(count * 8),
+                        scalar,
                         random_values(scalar, count, rows)};
     for (int64_t k = 0; k < count; ++k) {
         const int64_t place = k * rows * cols / count;
@@ -27,7 +32,8 @@ static const void *placed(const void *array, size_t bytes, bool on_device) {
     return on_device ? to_device(array, bytes) : array;
 }
 
-static const void *encoded(const int64_t *indices, int64_t count, int bytes, int base, bool on_device) {
+static const void *encoded(const int64_t *indices, int64_t count, int bytes, int base,
+                           bool on_device) {
     void *array = host_array(count * bytes);
     for (int64_t k = 0; k < count; ++k)
         if (bytes == 8)
@@ -87,8 +93,8 @@ static void check_entries(const weft_matrix *matrix, const triplets *t) {
     weft_host_csr_free(&a);
 }
 
-static const int64_t shapes[][3] = {{0, 0, 0},    {0, 4, 0},     {4, 0, 0},     {3, 3, 0},
-                                    {1, 1, 700},  {1, 300, 200}, {300, 1, 100}, {900, 33, 40},
+static const int64_t shapes[][3] = {{0, 0, 0},      {0, 4, 0},       {4, 0, 0},     {3, 3, 0},
+                                    {1, 1, 700},    {1, 300, 200},   {300, 1, 100}, {900, 33, 40},
                                     {64, 32, 2048}, {130, 70, 12000}};
 enum { SHAPES = sizeof shapes / sizeof *shapes };
 
@@ -113,15 +119,25 @@ TEST(lists_are_summed_in_their_own_order) {
 
 TEST(host_matrices_may_be_unsorted_but_borrowed_ones_not) {
     const triplets t = random_triplets(WEFT_C64, (int64_t[]){40, 9, 300}, BY_ROW);
-    const weft_host_csr host = {t.rows, t.cols, t.scalar, offsets_of(&t),
-                                (int32_t *)encoded(t.column, t.count, 4, 0, false), t.values};
+    const weft_host_csr host = {t.rows,
+                                t.cols,
+                                t.scalar,
+                                offsets_of(&t),
+                                (int32_t *)encoded(t.column, t.count, 4, 0, false),
+                                t.values};
     weft_matrix *matrix;
     assert_ok(weft_matrix_from_host(test_queue, &host, &matrix));
     check_entries(matrix, &t);
     weft_matrix_destroy(matrix);
 
-    const weft_csr csr = {3, 3, 4, to_device((int32_t[]){1, 3, 3, 5}, 16),
-                          to_device((int32_t[]){1, 3, 2, 2}, 16), device_array(32), 4, 1};
+    const weft_csr csr = {3,
+                          3,
+                          4,
+                          to_device((int32_t[]){1, 3, 3, 5}, 16),
+                          to_device((int32_t[]){1, 3, 2, 2}, 16),
+                          device_array(32),
+                          4,
+                          1};
     assert_fails(weft_matrix_borrow(test_queue, WEFT_F64, &csr, &matrix), WEFT_INVALID_VALUE,
                  "row 3 are out of order or repeated");
     assert_non_null(strstr(weft_message(), "weft_matrix_assemble"));
@@ -164,7 +180,8 @@ TEST(bad_lists_are_refused_by_name) {
     REFUSES_WITH(columns, NULL, "need columns");
     REFUSES_WITH(offsets, ((int64_t[]){1, 2, 3, 5}), "not both");
     list.row_indices = NULL;
-    REFUSES_WITH(offsets, ((int64_t[]){1, 4, 3, 5}), "at row 2, the offsets fail to rise from 1 to 5");
+    REFUSES_WITH(offsets, ((int64_t[]){1, 4, 3, 5}),
+                 "at row 2, the offsets fail to rise from 1 to 5");
     REFUSES_WITH(offsets, ((int64_t[]){0, 1, 2, 4}), "at row 1");
     REFUSES_WITH(offsets, ((int64_t[]){1, 2, 3, 4}), "at row 4");
     list.cols = 3;
@@ -194,8 +211,10 @@ TEST(columns_reach_the_largest_index) {
     weft_matrix *matrix;
     assert_ok(weft_matrix_assemble(test_queue, &list, &matrix, NULL));
     const weft_csr csr = weft_matrix_csr(matrix);
-    assert_memory_equal(from_device(csr.columns, 12), ((int32_t[]){INT32_MAX - 2, 5, INT32_MAX - 1}), 12);
-    assert_memory_equal(from_device((const int64_t *)csr.offsets + 69999, 16), ((int64_t[]){1, 3}), 16);
+    assert_memory_equal(from_device(csr.columns, 12),
+                        ((int32_t[]){INT32_MAX - 2, 5, INT32_MAX - 1}), 12);
+    assert_memory_equal(from_device((const int64_t *)csr.offsets + 69999, 16), ((int64_t[]){1, 3}),
+                        16);
     weft_matrix_destroy(matrix);
 }
 
@@ -204,7 +223,7 @@ TEST(dense_arrays_lose_their_zeros) {
         const int64_t *shape = shapes[trial / 4], size = shape[0] * shape[1];
         const triplets t = random_triplets(all_scalars[trial % 4],
                                            (int64_t[]){shape[0], shape[1], size / 3}, SORTED);
-        const int order = test_random(trial) & 1 ? WEFT_ROW_MAJOR : WEFT_COLUMN_MAJOR;
+        const weft_layout order = test_random(trial) & 1 ? WEFT_ROW_MAJOR : WEFT_COLUMN_MAJOR;
         const size_t bytes = size * weft_scalar_size(t.scalar);
         void *array = host_array(bytes);
         for (int64_t k = 0; k < t.count; ++k)
@@ -222,7 +241,7 @@ TEST(dense_arrays_lose_their_zeros) {
     const double bad[] = {1, 0, NAN, 2};
     assert_fails(weft_matrix_from_dense(test_queue, WEFT_F64, 2, 2, WEFT_ROW_MAJOR, bad, &matrix),
                  WEFT_INVALID_VALUE, "row 1 and column 0");
-    assert_fails(weft_matrix_from_dense(test_queue, WEFT_F64, 2, 2, 7, bad, &matrix),
+    assert_fails(weft_matrix_from_dense(test_queue, WEFT_F64, 2, 2, (weft_layout)7, bad, &matrix),
                  WEFT_INVALID_VALUE, "7 is not");
     assert_null(matrix);
 }

@@ -17,10 +17,11 @@ typedef enum {
     WEFT_FORMAT_HYB
 } weft_format;
 
-/* The orders of a two-dimensional array, and the one that dense matrices have. #if can test it. */
-#define WEFT_COLUMN_MAJOR 0
-#define WEFT_ROW_MAJOR 1
-#define WEFT_DENSE_ORDER WEFT_COLUMN_MAJOR
+/* The order that dense matrices have, as a constant that #if can test. The values are those of
+ * weft_layout. */
+#define WEFT_DENSE_COLUMN_MAJOR 1
+#define WEFT_DENSE_ROW_MAJOR 0
+#define WEFT_DENSE_ORDER WEFT_DENSE_COLUMN_MAJOR
 
 /* Entry (i, j) is values[weft_dense_index(i, j, rows, cols)]. */
 typedef struct {

@@ -57,13 +57,13 @@ static weft_status compress(weft_queue *queue, weft_scalar scalar, dense_array a
 }
 
 weft_status weft_matrix_from_dense(weft_queue *queue, weft_scalar scalar, int64_t rows,
-                                   int64_t cols, int order, const void *values,
+                                   int64_t cols, weft_layout order, const void *values,
                                    weft_matrix **matrix) {
     WEFT_TRY(weft_check_making(queue, rows && cols ? values : "", matrix));
     WEFT_TRY(weft_host_check_shape(rows, cols, scalar));
     if (order != WEFT_COLUMN_MAJOR && order != WEFT_ROW_MAJOR)
         return weft_fail(WEFT_INVALID_VALUE, "%d is not WEFT_COLUMN_MAJOR or WEFT_ROW_MAJOR",
-                         order);
+                         (int)order);
     dense_array array = {.values = values,
                          .cols = cols,
                          .strips = weft_max((cols + STRIP - 1) / STRIP, 1),

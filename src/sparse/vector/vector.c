@@ -1,5 +1,5 @@
 /* Making, checking and copying vectors. */
-#include "sparse/matrix.h"
+#include "sparse/vector/vector.h"
 
 static const char *const scalar_names[] = {"f64", "f32", "c128", "c64"};
 
@@ -24,6 +24,29 @@ weft_status weft_check_reachable(weft_queue *queue, const char *name, const void
         return WEFT_OK;
     return weft_fail(WEFT_INVALID_VALUE, "%s is not in the memory of %s", name,
                      weft_device_describe(weft_queue_device(queue))->id);
+}
+
+weft_status weft_check_on_device(weft_queue *queue, const char *name, weft_vector vector,
+                                 weft_vector like) {
+    if (!queue)
+        return weft_fail(WEFT_INVALID_VALUE, "the queue is NULL");
+    WEFT_TRY(weft_check_vector(name, vector, like.scalar, like.rows, like.cols));
+    return like.rows && like.cols ? weft_check_reachable(queue, name, vector.values) : WEFT_OK;
+}
+
+weft_status weft_check_in_place(weft_vector result, weft_vector input) {
+    const bool same = result.values == input.values && result.scalar == input.scalar &&
+                      (result.cols == 1 || result.stride == input.stride);
+    if (same || !weft_vectors_overlap(result, input))
+        return WEFT_OK;
+    return weft_fail(WEFT_INVALID_VALUE,
+                     "the result overlaps an input that is not the same vector");
+}
+
+weft_status weft_check_number(const char *name, weft_c128 number, weft_scalar scalar) {
+    if (number.im == 0 || scalar == WEFT_C128 || scalar == WEFT_C64)
+        return WEFT_OK;
+    return weft_fail(WEFT_INVALID_VALUE, "the vector is real, but %s is not", name);
 }
 
 static uintptr_t end_of(weft_vector vector) {
