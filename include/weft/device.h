@@ -19,6 +19,7 @@ typedef struct {
     weft_device_kind kind;
     bool wide; /* runs a thread for each item; false if a core loops over a tile */
     size_t memory_bytes;
+    size_t cache_bytes;       /* of the last level; 0 if it is unknown */
     int compute_units;        /* threads of the CPU, multiprocessors of a GPU */
     int vector_bytes;         /* of one vector instruction; 0 where threads are scalar */
     int subgroup_size;        /* WEFT_SUBGROUP in its kernels */

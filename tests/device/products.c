@@ -148,6 +148,48 @@ TEST(dense_blocks_store_one_column_for_a_run) {
     assert_true(check_form(&solid, "patterns") < 0.45);
 }
 
+/* A chain of nodes with dense blocks, which are symmetric only if `mirrored`. A few rows are cut
+ * short. */
+static weft_host_csr block_chain(weft_scalar scalar, int block, bool mirrored) {
+    const int64_t rows = ROWS / block * block, room = rows * 3 * block;
+    weft_host_csr a = {rows,
+                       rows,
+                       scalar,
+                       host_array((rows + 1) * 8),
+                       host_array(room * 4),
+                       host_array(room * 16)};
+    for (int64_t row = 0, count = 0; row < rows; a.offsets[++row] = count) {
+        const int64_t end = weft_min((row / block + 2) * block, rows) - (row % 5003 == 7);
+        for (int64_t column = weft_max(row / block - 1, 0) * block; column < end; ++column) {
+            const uint64_t seed =
+                mirrored && column < row ? column * rows + row : row * rows + column;
+            a.columns[count] = (int32_t)column;
+            set_value(scalar, a.values, count++,
+                      (double)(test_random(seed) >> 40) * 0x1p-24 * (1 + 2 * I));
+        }
+    }
+    return a;
+}
+
+TEST(repeating_blocks_of_each_size) {
+    for (int block = 2; block <= 5; ++block) {
+        const weft_host_csr general = block_chain(WEFT_F64, block, false);
+        const weft_host_csr symmetric = block_chain(all_scalars[block % 4], block, true);
+        assert_true(check_form(&general, "patterns") < 0.7);
+        assert_true(check_form(&symmetric, "patterns") < 0.6);
+    }
+}
+
+static int sixteen(int64_t row) {
+    return row == 77 ? 5000 : 14 + (int)(row % 5);
+}
+
+TEST(columns_scattered_past_the_cache) {
+    const int64_t cols = weft_min((int64_t)test_device()->cache_bytes / 16 + ROWS, 8000000);
+    const weft_host_csr a = random_matrix(WEFT_F64, ROWS, cols, sixteen, 6);
+    check_form(&a, "sliced");
+}
+
 TEST(new_values_reach_the_form) {
     static const char *const problems[] = {"poisson7", "cloud"};
     for (int p = 0; p < 2; ++p) {
@@ -170,4 +212,6 @@ DEVICE_TESTS(cmocka_unit_test(constant_and_symmetric_stencils_shrink),
              cmocka_unit_test(a_few_irregular_rows_keep_the_patterns),
              cmocka_unit_test(unstructured_matrices_are_sliced),
              cmocka_unit_test(dense_blocks_store_one_column_for_a_run),
+             cmocka_unit_test(repeating_blocks_of_each_size),
+             cmocka_unit_test(columns_scattered_past_the_cache),
              cmocka_unit_test(new_values_reach_the_form))

@@ -37,6 +37,8 @@ static weft_status open_device(weft_device *device) {
         snprintf(info->name, sizeof info->name, "CPU");
     info->kind = WEFT_DEVICE_CPU;
     info->memory_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    const long cache_bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    info->cache_bytes = cache_bytes > 0 ? cache_bytes : 0;
     info->compute_units = omp_get_max_threads();
     info->vector_bytes = 16 << weft_get_settings()->isa;
     info->subgroup_size = 1;

@@ -39,6 +39,7 @@ static weft_status open_device(weft_device *device) {
     info->kind = WEFT_DEVICE_GPU;
     info->wide = info->has_double = true;
     info->compute_units = weft_cuda_attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    info->cache_bytes = weft_cuda_attribute(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
     info->subgroup_size = 32;
     info->max_team_size = weft_cuda_attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     info->max_scratch_bytes =

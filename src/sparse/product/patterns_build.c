@@ -4,18 +4,12 @@
 #include "sparse/product/patterns.h"
 #include "support/array.h"
 
-#include <weft/kernel/bits.h>
-
 #include <stdlib.h>
 
 #define KERNELS "sparse/product/patterns_build_kernels.h"
 #include "sparse/each_scalar.h"
 
-enum {
-    SAMPLED_ROWS = SAMPLED_RUNS * RUN_ROWS,
-    TIMES_SEEN_BY_A_CONSTANT = 4,
-    TABLE_SLACK = 16 /* a batch of a product may read past the last pattern */
-};
+enum { SAMPLED_ROWS = SAMPLED_RUNS * RUN_ROWS, TIMES_SEEN_BY_A_CONSTANT = 4 };
 
 typedef struct {
     char bytes[sizeof(weft_c128)];
@@ -31,6 +25,7 @@ typedef struct {
     char constants[MAX_CONSTANTS * sizeof(weft_c128)];
     char *sample; /* on the device: the constants, then room for values or rows */
     uint32_t *cell_of_row;
+    int32_t *common_shifts;
 } builder;
 
 #define RUN(build, name, items, ...)                                                           \
@@ -74,60 +69,106 @@ static weft_status choose_constants(builder *build) {
     return weft_copy(build->queue, build->sample, build->constants, MAX_CONSTANTS * build->size);
 }
 
-/* Whether most runs end in a row that has an equal in the run. Sets the slots that they need. */
-static weft_status sample_repeats(builder *build, bool *repeats) {
+/* How far back the nearest equal of a sampled row is in its run, or 0. */
+static int distance_to_equal(const row_summary *rows, int at) {
+    for (int back = 1; back <= at % RUN_ROWS && rows[at].hash; ++back)
+        if (rows[at - back].hash == rows[at].hash)
+            return back;
+    return 0;
+}
+
+typedef struct {
+    bool repeats;
+    int period;          /* the usual distance to an equal row */
+    int32_t typical_row; /* the longest that repeats */
+} sample_verdict;
+
+/* Looks at the sample under this plan, and sets the slots that it needs. A row without an equal may
+ * be an irregular one, which must not widen all the others. */
+static weft_status judge_sample(builder *build, sample_verdict *verdict) {
+    pattern_plan *plan = &build->plan;
     row_summary rows[SAMPLED_ROWS];
-    build->plan.slots = build->plan.max_entries;
-    WEFT_TRY(RUN(build, sample_rows, SAMPLED_ROWS, build->plan.values));
-    WEFT_TRY(weft_copy(build->queue, rows, build->plan.values, sizeof rows));
-    int repeated = 0;
-    build->plan.slots = 0;
-    for (const row_summary *last = rows + RUN_ROWS - 1; last < rows + SAMPLED_ROWS;
-         last += RUN_ROWS) {
-        bool found = false;
-        for (const row_summary *other = last - (RUN_ROWS - 1); other < last; ++other)
-            if (last->hash && other->hash == last->hash)
-                found = true;
-        repeated += found;
+    plan->slots = plan->max_entries;
+    WEFT_TRY(RUN(build, sample_rows, SAMPLED_ROWS, plan->values));
+    WEFT_TRY(weft_copy(build->queue, rows, plan->values, sizeof rows));
+    int runs_at[RUN_ROWS] = {0}, longest = -1;
+    *verdict = (sample_verdict){.period = 1};
+    plan->slots = 0;
+    for (int i = 0; i < SAMPLED_ROWS; ++i) {
+        const int distance = distance_to_equal(rows, i);
+        runs_at[distance] += i % RUN_ROWS == RUN_ROWS - 1;
+        if (!distance)
+            continue;
+        plan->slots = weft_max(plan->slots, rows[i].slots);
+        verdict->typical_row = rows[i].entries > longest ? rows[i].node : verdict->typical_row;
+        longest = weft_max(longest, rows[i].entries);
     }
-    /* A row that is alone in its run may be an irregular one, which must not widen all others. */
-    for (int i = 0; i < SAMPLED_ROWS; ++i)
-        for (int other = i - i % RUN_ROWS; other < i; ++other)
-            if (rows[other].hash == rows[i].hash)
-                build->plan.slots = weft_max(build->plan.slots, rows[i].slots);
-    *repeats = repeated >= SAMPLED_RUNS * 3 / 4;
+    for (int distance = 2; distance < RUN_ROWS; ++distance)
+        verdict->period = runs_at[distance] > runs_at[verdict->period] ? distance : verdict->period;
+    verdict->repeats = runs_at[0] <= SAMPLED_RUNS / 4;
     return WEFT_OK;
+}
+
+/* Rows that repeat with a period may be a node's, with dense blocks. Keeps the plan if not. */
+static weft_status try_blocks(builder *build, int period) {
+    const pattern_plan scalar = build->plan;
+    const int block = period == 6 ? 3 : period;
+    if (block < 2 || block > MAX_BLOCK || scalar.nodes % block || scalar.nodes / block < RUN_ROWS ||
+        !scalar.slots)
+        return WEFT_OK;
+    build->plan.block = block;
+    build->plan.nodes /= block;
+    build->plan.constants = 0;
+    sample_verdict verdict = {0};
+    WEFT_TRY(judge_sample(build, &verdict));
+    /* Constants may have saved more than blocks would. */
+    if (!verdict.repeats || build->plan.slots * block > 2 * scalar.slots)
+        build->plan = scalar;
+    return WEFT_OK;
+}
+
+static weft_status choose_commons(builder *build, int32_t row, patterns_form *form) {
+    if (!build->plan.constants)
+        return WEFT_OK;
+    WEFT_TRY(weft_new(build->queue, &build->common_shifts, MAX_COMMON));
+    WEFT_TRY(RUN(build, list_shifts, MAX_COMMON, row, build->common_shifts, &form->commons));
+    build->plan.common_shifts = build->common_shifts;
+    build->plan.commons = form->commons;
+    return weft_copy(build->queue, form->common_shifts, build->common_shifts,
+                     sizeof form->common_shifts);
 }
 
 /* Constants or mirrors that come and go at random would make every row unique, so each may be
  * given up. Slots count in ones here: their stride would overflow before their number is known. */
-static weft_status choose_plan(builder *build) {
+static weft_status choose_plan(builder *build, patterns_form *form) {
     WEFT_TRY(weft_new(build->queue, &build->sample,
                       MAX_CONSTANTS * build->size + SAMPLED_ROWS * sizeof(row_summary)));
     build->plan.values = build->sample + MAX_CONSTANTS * build->size;
     build->plan.stride = 1;
     WEFT_TRY(choose_constants(build));
     const int constants = build->plan.constants;
-    for (int dropped = 0; dropped < 4; ++dropped) {
-        if (dropped & 1 && !constants)
-            continue;
+    sample_verdict verdict = {0};
+    for (int dropped = 0; dropped < 4 && !verdict.repeats; dropped += constants ? 1 : 2) {
         build->plan.constants = dropped & 1 ? 0 : constants;
         build->plan.mirrors = dropped < 2;
-        bool repeats = false;
-        WEFT_TRY(sample_repeats(build, &repeats));
-        if (repeats)
-            return WEFT_OK;
+        WEFT_TRY(judge_sample(build, &verdict));
     }
-    return does_not_pay();
+    if (!verdict.repeats)
+        return does_not_pay();
+    WEFT_TRY(try_blocks(build, verdict.period));
+    return choose_commons(build, verdict.typical_row, form);
 }
 
 static weft_status allocate_values(builder *build, patterns_form *form) {
     pattern_plan *plan = &build->plan;
     /* An odd number of cache lines, so that a row's slots do not share a cache set. */
-    plan->stride = ((plan->csr.rows + 31) / 32 | 1) * 32;
-    const int64_t count = plan->slots * plan->stride;
-    if (count + plan->stride > INT32_MAX - MAX_CONSTANTS || count > 2 * plan->csr.entries)
+    const int64_t stride = (((int64_t)plan->nodes + 31) / 32 | 1) * 32;
+    const int64_t count = (int64_t)plan->slots * plan->block * plan->block * stride;
+    if (count + stride > INT32_MAX - MAX_CONSTANTS || count > 2 * plan->csr.entries)
         return does_not_pay();
+    form->stride = plan->stride = (int32_t)stride;
+    form->block = plan->block;
+    form->slots = plan->slots;
     char *storage;
     WEFT_TRY(weft_new(build->queue, &storage, (MAX_CONSTANTS + count) * build->size));
     form->values = plan->values = storage + MAX_CONSTANTS * build->size;
@@ -139,14 +180,14 @@ static weft_status allocate_values(builder *build, patterns_form *form) {
 static weft_status find_patterns(builder *build, uint32_t *table_entries) {
     const weft_csr *csr = &build->plan.csr;
     pattern_set *set = &build->set;
-    set->capacity = weft_bit_ceil((uint32_t)(csr->rows / 4 + 1024));
+    set->capacity = weft_bit_ceil((uint32_t)(build->plan.nodes / 4 + 1024));
     set->max_table = (uint32_t)weft_min(csr->entries / 8 + 8192, INT32_MAX);
     WEFT_TRY(weft_new(build->queue, &set->cells, set->capacity));
-    WEFT_TRY(weft_new(build->queue, &set->used, 2));
-    WEFT_TRY(weft_new(build->queue, &build->cell_of_row, csr->rows));
+    WEFT_TRY(weft_new(build->queue, &set->used, 3));
+    WEFT_TRY(weft_new(build->queue, &build->cell_of_row, build->plan.nodes));
     WEFT_TRY(weft_memset(build->queue, set->cells, 0, set->capacity * sizeof *set->cells));
-    WEFT_TRY(weft_memset(build->queue, set->used, 0, 2 * sizeof *set->used));
-    WEFT_TRY(RUN(build, hash_rows, csr->rows, *set, build->cell_of_row));
+    WEFT_TRY(weft_memset(build->queue, set->used, 0, 3 * sizeof *set->used));
+    WEFT_TRY(RUN(build, hash_rows, build->plan.nodes, *set, build->cell_of_row));
     uint32_t used[2];
     WEFT_TRY(weft_copy(build->queue, used, set->used, sizeof used));
     *table_entries = 1 + used[1];
@@ -163,10 +204,10 @@ static weft_c128 first_constant(const builder *build) {
 
 static weft_status build_with(builder *build, patterns_form *form) {
     weft_matrix *matrix = build->matrix;
-    const int64_t rows = matrix->csr.rows;
     WEFT_TRY(weft_find_long_rows(matrix));
     build->plan.max_entries = (int32_t)weft_min(matrix->long_rows.limit, MAX_PATTERN_ENTRIES);
-    WEFT_TRY(choose_plan(build));
+    WEFT_TRY(choose_plan(build, form));
+    const int64_t rows = build->plan.nodes;
     WEFT_TRY(allocate_values(build, form));
     uint32_t table_entries = 0;
     WEFT_TRY(find_patterns(build, &table_entries));
@@ -174,15 +215,17 @@ static weft_status build_with(builder *build, patterns_form *form) {
     form->others = (csr_form){matrix->csr, matrix->long_rows, 0};
     form->common = first_constant(build);
     form->id_bytes = table_entries <= UINT16_MAX ? 2 : 4;
-    WEFT_TRY(weft_new(build->queue, &form->table, table_entries + TABLE_SLACK));
+    /* A batch of a product may read past the last pattern. */
+    WEFT_TRY(weft_new(build->queue, &form->table, table_entries + MAX_BATCH));
     WEFT_TRY(weft_alloc(build->queue, WEFT_MEMORY_DEVICE, rows, form->id_bytes, &form->ids));
     matrix->form_bytes += table_entries * sizeof *form->table + rows * form->id_bytes;
-    int64_t left_out;
     WEFT_TRY(weft_memset(build->queue, (void *)form->table, 0,
-                         (table_entries + TABLE_SLACK) * sizeof *form->table));
+                         (table_entries + MAX_BATCH) * sizeof *form->table));
     WEFT_TRY(
         RUN(build, write_patterns, build->set.capacity, build->set, (pattern_entry *)form->table));
-    WEFT_TRY(RUN(build, assign_ids, rows, build->set, build->cell_of_row, *form, &left_out));
+    WEFT_TRY(RUN(build, assign_ids, rows, build->set, build->cell_of_row, *form));
+    uint32_t left_out;
+    WEFT_TRY(weft_copy(build->queue, &left_out, build->set.used + 2, sizeof left_out));
     return left_out > rows / 4 ? does_not_pay() : WEFT_OK;
 }
 
@@ -195,12 +238,13 @@ static weft_status build_form(weft_matrix *matrix) {
     builder build = {.matrix = matrix,
                      .queue = matrix->queue,
                      .size = weft_scalar_size(matrix->scalar),
-                     .plan = {.csr = matrix->csr}};
+                     .plan = {.csr = matrix->csr, .nodes = (int32_t)matrix->csr.rows, .block = 1}};
     const weft_status status = build_with(&build, matrix->form);
     weft_free(build.queue, build.sample);
     weft_free(build.queue, build.set.cells);
     weft_free(build.queue, build.set.used);
     weft_free(build.queue, build.cell_of_row);
+    weft_free(build.queue, build.common_shifts);
     return status;
 }
 
@@ -218,8 +262,11 @@ static void release(weft_matrix *matrix) {
 
 static weft_status multiply(weft_matrix *matrix, const weft_product *product, double *dots) {
     WEFT_TRY(weft_multiply_long_rows(matrix, product->x));
-    return weft_is_wide(matrix->queue) ? weft_patterns_multiply_wide(matrix, product, dots)
-                                       : weft_patterns_multiply_cpu(matrix, product, dots);
+    if (!weft_is_wide(matrix->queue))
+        return weft_patterns_multiply_cpu(matrix, product, dots);
+    return ((const patterns_form *)matrix->form)->block > 1
+               ? weft_blocks_multiply_wide(matrix, product, dots)
+               : weft_patterns_multiply_wide(matrix, product, dots);
 }
 
 /* Patterns depend on the values, so new values mean a new analysis. */

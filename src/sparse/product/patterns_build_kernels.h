@@ -1,8 +1,15 @@
 #include "sparse/product/patterns.h"
+
+#include <weft/kernel/bits.h>
 WEFT_MODULE(patterns_build)
 WEFT_FORWARD(SCALAR)
 
 #define VALUE(k) ((const scalar_t *)plan.csr.values)[k]
+/* The place in the CSR of element (a, c) of a node's entry k. */
+#define ELEMENT(span, k, a, c) ((span).begin + ((a) * (span).length + (k)) * block + (c))
+#define EACH_ELEMENT(a, c)          \
+    for (int a = 0; a < block; ++a) \
+        for (int c = 0; c < block; ++c)
 
 WEFT_KERNEL(T(sample_values), (pattern_plan, plan), (void *, sample)) {
     WEFT_FOR(i)
@@ -16,72 +23,135 @@ WEFT_INLINE int T(constant_of)(pattern_plan plan, scalar_t value) {
     return -1;
 }
 
-/* The slot in which row `column` keeps this value for `row`, or -1. A grid's rows mirror each
- * other, so the search starts as far from that row's start as this entry is from its own row's end.
- */
-WEFT_INLINE int T(mirror_slot)(pattern_plan plan, int32_t row, int32_t column, scalar_t value,
-                               int from_end) {
-    const int64_t begin = weft_csr_start(plan.csr, column);
-    const int64_t length = weft_csr_start(plan.csr, column + 1) - begin;
-    if (length < 1 || length > plan.max_entries)
-        return -1;
-    const int last = (int)length - 1;
-    int at = weft_min(from_end, last);
-    int32_t found = weft_csr_column(plan.csr, begin + at);
-    while (found < row && at < last)
-        found = weft_csr_column(plan.csr, begin + ++at);
-    while (found > row && at > 0)
-        found = weft_csr_column(plan.csr, begin + --at);
-    if (found != row || !s_same(VALUE(begin + at), value))
-        return -1;
-    int slot = last - at;
-    for (int later = at + 1; plan.constants && later <= last; ++later)
-        slot -= T(constant_of)(plan, VALUE(begin + later)) >= 0;
-    return slot < plan.slots ? slot : -1;
+/* A node's rows in the CSR, if they could be made of blocks. Else its length is -1. */
+WEFT_INLINE node_span T(span_of)(pattern_plan plan, int32_t node, int block) {
+    node_span span = {weft_csr_start(plan.csr, node * block), -1};
+    const int64_t entries = weft_csr_start(plan.csr, (node + 1) * block) - span.begin;
+    if (entries <= plan.max_entries * block && (int)entries % (block * block) == 0)
+        span.length = (int)entries / (block * block);
+    return span;
 }
 
-/* Works out a row's pattern from its end, so that the upper entries take the first slots whatever
- * becomes of the lower ones. It may store the row's own values, or write the pattern out. */
-WEFT_INLINE row_summary T(walk_row)(pattern_plan plan, int32_t row, bool store,
-                                    pattern_entry *general, int32_t *shifts) {
-    const int64_t begin = weft_csr_start(plan.csr, row), end = weft_csr_start(plan.csr, row + 1);
-    row_summary summary = {0, 0, 0, 0};
-    if (end - begin > plan.max_entries)
-        return summary;
-    for (int64_t k = end - 1; k >= begin; --k) {
-        const scalar_t value = VALUE(k);
-        const int32_t column = weft_csr_column(plan.csr, k);
-        const int known = T(constant_of)(plan, value);
-        const int mirror = known < 0 && plan.mirrors && column < row
-                               ? T(mirror_slot)(plan, row, column, value, (int)(end - 1 - k))
-                               : -1;
-        pattern_entry entry = {column - row, CONSTANT_PLACE + weft_max(known, 0)};
-        if (mirror >= 0)
-            entry.place = (int32_t)(mirror * plan.stride + entry.shift);
-        else if (known < 0 && summary.slots++ < plan.slots) {
-            entry.place = (int32_t)((summary.slots - 1) * plan.stride);
-            if (store)
-                ((scalar_t *)plan.values)[entry.place + row] = value;
+/* Gives entry k, when called for each from the row's end. A GPU's threads are a row apart, and
+ * would lose a cache line between two entries, so it fetches four at once. */
+WEFT_INLINE void T(read_entry)(pattern_plan plan, node_span span, int block, int k,
+                               int32_t *columns, scalar_t *values) {
+    const bool fetch = (span.length - 1 - k) % LOOKAHEAD == 0;
+    WEFT_UNROLL for (int u = 0; u < LOOKAHEAD; ++u) {
+        const int64_t at = ELEMENT(span, weft_max(k - u, 0), 0, 0);
+        const int next = weft_min(u + 1, LOOKAHEAD - 1);
+        columns[u] = fetch ? weft_csr_column(plan.csr, at) / block : columns[next];
+        values[u] = fetch ? VALUE(at) : values[next];
+    }
+}
+
+/* The slot in which node `other` keeps the transpose of entry k of `node`, or -1. A grid's rows
+ * mirror each other, so the search starts as far from that one's start as k is from this one's end.
+ */
+WEFT_INLINE int T(mirror_slot)(pattern_plan plan, int32_t node, node_span span, int k,
+                               scalar_t value, int32_t other, int block) {
+    const node_span theirs = T(span_of)(plan, other, block);
+    const int last = theirs.length - 1;
+    if (last < 0)
+        return -1;
+    int at = weft_min(span.length - 1 - k, last);
+    int32_t found = weft_csr_column(plan.csr, ELEMENT(theirs, at, 0, 0));
+    while (found < node * block && at < last)
+        found = weft_csr_column(plan.csr, ELEMENT(theirs, ++at, 0, 0));
+    while (found > node * block && at > 0)
+        found = weft_csr_column(plan.csr, ELEMENT(theirs, --at, 0, 0));
+    bool same = found == node * block;
+    EACH_ELEMENT(a, c)
+    same &=
+        s_same(VALUE(ELEMENT(theirs, at, c, a)), block > 1 ? VALUE(ELEMENT(span, k, a, c)) : value);
+    int slot = last - at;
+    for (int later = at + 1; same && plan.constants && later <= last; ++later)
+        slot -= T(constant_of)(plan, VALUE(theirs.begin + later)) >= 0;
+    return same && slot < plan.slots ? slot : -1;
+}
+
+/* Works out a node's pattern from its end, so that the upper entries take the first slots whatever
+ * becomes of the lower ones. It may store the node's own values, or write the entries out. */
+WEFT_INLINE row_summary T(walk)(pattern_plan plan, int32_t node, int block, bool store,
+                                pattern_entry *out) {
+    const node_span span = T(span_of)(plan, node, block);
+    const int32_t slot_size = block * block * plan.stride;
+    row_summary summary = {0, node, 0, 0, 0};
+    int32_t columns[LOOKAHEAD] = {0};
+    scalar_t values[LOOKAHEAD] = {s_zero()};
+    for (int k = span.length - 1, bit = 0; k >= 0; --k) {
+        T(read_entry)(plan, span, block, k, columns, values);
+        const int32_t shift = columns[0] - node;
+        const int known = T(constant_of)(plan, values[0]);
+        while (!known && bit < plan.commons && plan.common_shifts[bit] > shift)
+            ++bit;
+        if (!known && bit < plan.commons && plan.common_shifts[bit] == shift) {
+            summary.mask |= 1U << bit++;
+            continue;
         }
-        if (general && known)
-            general[summary.general] = entry;
-        else if (general)
-            shifts[summary.common] = entry.shift;
-        summary.general += known != 0;
-        summary.common += known == 0;
+        const int mirror = known < 0 && plan.mirrors && shift < 0
+                               ? T(mirror_slot)(plan, node, span, k, values[0], columns[0], block)
+                               : -1;
+        pattern_entry entry = {block > 1 ? 2 * shift + (mirror >= 0) : shift,
+                               CONSTANT_PLACE + weft_max(known, 0)};
+        if (mirror >= 0)
+            entry.place = mirror * slot_size + shift;
+        else if (known < 0 && summary.slots++ < plan.slots) {
+            entry.place = (summary.slots - 1) * slot_size;
+            if (store)
+                EACH_ELEMENT(a, c)
+            ((scalar_t *)plan.values)[entry.place + node + (a * block + c) * plan.stride] =
+                block > 1 ? VALUE(ELEMENT(span, k, a, c)) : values[0];
+        }
+        if (out)
+            out[summary.entries] = entry;
+        ++summary.entries;
         const uint64_t word = (uint64_t)(uint32_t)entry.place << 32 | (uint32_t)entry.shift;
         summary.hash = (summary.hash + word + 1) * 0x9E3779B97F4A7C15U;
         summary.hash ^= summary.hash >> 29;
     }
-    summary.hash = summary.slots > plan.slots ? 0 : summary.hash | 1;
+    summary.hash = span.length < 0 || summary.slots > plan.slots
+                       ? 0
+                       : scramble(summary.hash + summary.mask) | 1;
     return summary;
+}
+
+/* Plain rows get code of their own, without the loops over a block. */
+#define WALK(node, store, out)                            \
+    (plan.block == 1 ? T(walk)(plan, node, 1, store, out) \
+                     : T(walk)(plan, node, plan.block, store, out))
+
+WEFT_INLINE bool T(is_made_of_blocks)(pattern_plan plan, int32_t node, node_span span, int block) {
+    bool blocks = true;
+    for (int a = 1; a < block; ++a)
+        blocks &= weft_csr_start(plan.csr, node * block + a) == ELEMENT(span, 0, a, 0);
+    for (int a = 0; a < block && block > 1; ++a)
+        for (int k = 0; k < span.length; ++k) {
+            const int32_t first = weft_csr_column(plan.csr, ELEMENT(span, k, 0, 0)) / block * block;
+            for (int c = 0; c < block; ++c)
+                blocks &= weft_csr_column(plan.csr, ELEMENT(span, k, a, c)) == first + c;
+        }
+    return blocks;
 }
 
 WEFT_KERNEL(T(sample_rows), (pattern_plan, plan), (row_summary *, sample)) {
     WEFT_FOR(i) {
-        const int64_t first =
-            (int64_t)(scramble(i / RUN_ROWS + 1) % (plan.csr.rows - RUN_ROWS + 1));
-        sample[i] = T(walk_row)(plan, (int32_t)(first + i % RUN_ROWS), false, NULL, NULL);
+        const int32_t node =
+            (int32_t)(scramble(i / RUN_ROWS + 1) % (plan.nodes - RUN_ROWS + 1) + i % RUN_ROWS);
+        sample[i] = WALK(node, false, NULL);
+        if (!T(is_made_of_blocks)(plan, node, T(span_of)(plan, node, plan.block), plan.block))
+            sample[i].hash = 0;
+    }
+}
+
+/* Lists a typical row's shifts, from its end. */
+WEFT_KERNEL(T(list_shifts), (pattern_plan, plan), (int32_t, row), (int32_t *, shifts),
+            WEFT_SUM(int32_t, count)) {
+    const node_span span = T(span_of)(plan, row, 1);
+    WEFT_FOR(k) {
+        shifts[k] =
+            k < span.length ? weft_csr_column(plan.csr, span.begin + span.length - 1 - k) - row : 0;
+        weft_reduce_sum(count, k < span.length);
     }
 }
 
@@ -92,16 +162,14 @@ WEFT_INLINE bool T(is_full)(pattern_set set) {
 
 /* Gives 1 + the row's cell, or 0. Which row wins a cell, and where its pattern lands in the table,
  * is a race, but no product can tell. */
-WEFT_INLINE uint32_t T(find_cell)(pattern_set set, int32_t row, row_summary summary) {
+WEFT_INLINE uint32_t T(find_cell)(pattern_set set, row_summary summary) {
     for (uint32_t at = (uint32_t)(summary.hash >> 32); !T(is_full)(set); ++at) {
         pattern_cell *cell = &set.cells[at & (set.capacity - 1)];
         uint64_t held = weft_atomic_load(&cell->hash);
         if (!held && !(held = weft_atomic_compare_exchange(&cell->hash, 0, summary.hash))) {
             held = summary.hash;
-            cell->row = row;
-            cell->general = summary.general;
-            cell->id =
-                1 + weft_atomic_add(&set.used[1], 1 + summary.general + (summary.common + 1) / 2);
+            cell->node = summary.node;
+            cell->id = 1 + weft_atomic_add(&set.used[1], 1 + summary.entries);
             weft_atomic_add(&set.used[0], 1);
         }
         if (held == summary.hash)
@@ -114,9 +182,9 @@ WEFT_KERNEL(T(hash_rows), (pattern_plan, plan), (pattern_set, set), (uint32_t *,
     uint64_t last_hash = 0;
     uint32_t last_cell = 0;
     WEFT_FOR(row) {
-        const row_summary summary = T(walk_row)(plan, (int32_t)row, true, NULL, NULL);
+        const row_summary summary = WALK((int32_t)row, true, NULL);
         if (summary.hash != last_hash)
-            last_cell = summary.hash ? T(find_cell)(set, (int32_t)row, summary) : 0;
+            last_cell = summary.hash ? T(find_cell)(set, summary) : 0;
         last_hash = summary.hash;
         cell_of_row[row] = last_cell;
     }
@@ -127,47 +195,57 @@ WEFT_KERNEL(T(write_patterns), (pattern_plan, plan), (pattern_set, set), (patter
         const pattern_cell cell = set.cells[i];
         if (!cell.hash)
             continue;
-        pattern_entry *general = table + cell.id + 1;
         const row_summary summary =
-            T(walk_row)(plan, cell.row, false, general, (int32_t *)(general + cell.general));
-        const pattern_entry counts = {summary.general, summary.common};
-        table[cell.id] = counts;
+            T(walk)(plan, cell.node, plan.block, false, table + cell.id + 1);
+        const pattern_entry head = {summary.entries, (int32_t)summary.mask};
+        table[cell.id] = head;
     }
 }
 
-/* Whether the pattern gives back exactly the row. */
-WEFT_INLINE bool T(reproduces)(pattern_plan plan, const pattern_entry *pattern, int32_t row) {
-    const int64_t begin = weft_csr_start(plan.csr, row), end = weft_csr_start(plan.csr, row + 1);
-    const int generals = pattern->shift, commons = pattern->place;
-    const int32_t *shifts = (const int32_t *)(pattern + 1 + generals);
-    bool same = end - begin == generals + commons;
-    int g = 0, c = 0;
-    for (int64_t k = end - 1; k >= begin && same; --k) {
-        const int32_t shift = weft_csr_column(plan.csr, k) - row;
-        pattern_entry entry = {0, CONSTANT_PLACE};
-        if (c < commons && (g == generals || shifts[c] == shift))
-            entry.shift = shifts[c++];
+/* Whether the pattern gives back exactly the node's rows. */
+WEFT_INLINE bool T(reproduces)(pattern_plan plan, const pattern_entry *pattern, int32_t node,
+                               int block) {
+    const node_span span = T(span_of)(plan, node, block);
+    const scalar_t *stored = (const scalar_t *)plan.values;
+    const pattern_entry *next = pattern + 1, *end = next + pattern->shift;
+    uint32_t mask = (uint32_t)pattern->place;
+    bool same = span.length == pattern->shift + weft_popcount(mask) &&
+                T(is_made_of_blocks)(plan, node, span, block);
+    int32_t columns[LOOKAHEAD] = {0};
+    scalar_t values[LOOKAHEAD] = {s_zero()};
+    for (int k = span.length - 1; k >= 0 && same; --k) {
+        T(read_entry)(plan, span, block, k, columns, values);
+        pattern_entry entry = {mask ? plan.common_shifts[weft_countr_zero(mask)] : 0,
+                               CONSTANT_PLACE};
+        if (mask && (next == end || entry.shift == columns[0] - node))
+            mask &= mask - 1;
         else
-            entry = pattern[1 + g++];
-        same = entry.shift == shift &&
-               s_same(((const scalar_t *)plan.values)[value_index(entry, row)], VALUE(k));
+            entry = *next++;
+        if (block == 1)
+            same = entry.shift == columns[0] - node &&
+                   s_same(stored[value_index(entry, node)], values[0]);
+        else if ((same = entry.shift >> 1 == columns[0] - node))
+            EACH_ELEMENT(a, c)
+        same &= s_same(stored[element_index(entry, node, block, plan.stride, a, c)],
+                       VALUE(ELEMENT(span, k, a, c)));
     }
     return same;
 }
 
 /* No hash is trusted: a row gets its id only if that reproduces it. */
 WEFT_KERNEL(T(assign_ids), (pattern_plan, plan), (pattern_set, set),
-            (const uint32_t *, cell_of_row), (patterns_form, form), WEFT_SUM(int64_t, left_out)) {
+            (const uint32_t *, cell_of_row), (patterns_form, form)) {
     WEFT_FOR(row) {
         uint32_t id = cell_of_row[row] ? set.cells[cell_of_row[row] - 1].id : 0;
-        if (id && !T(reproduces)(plan, form.table + id, (int32_t)row))
+        if (id &&
+            !(plan.block == 1 ? T(reproduces)(plan, form.table + id, (int32_t)row, 1)
+                              : T(reproduces)(plan, form.table + id, (int32_t)row, plan.block)))
             id = 0;
         if (form.id_bytes == 2)
             ((uint16_t *)form.ids)[row] = (uint16_t)id;
         else
             ((uint32_t *)form.ids)[row] = id;
-        weft_reduce_sum(left_out, id == 0);
+        if (!id)
+            weft_atomic_add(&set.used[2], 1);
     }
 }
-
-#undef VALUE

@@ -6,6 +6,8 @@
 
 weft_status weft_patterns_multiply_cpu(weft_matrix *matrix, const weft_product *product,
                                        double *dots) {
-    return LAUNCH_FUSED(matrix, patterns_cpu, weft_row_blocks(&matrix->csr),
-                        *(const patterns_form *)matrix->form, product, dots);
+    const patterns_form *form = matrix->form;
+    weft_csr by_node = matrix->csr;
+    by_node.rows /= form->block;
+    return LAUNCH_FUSED(matrix, patterns_cpu, weft_row_blocks(&by_node), *form, product, dots);
 }

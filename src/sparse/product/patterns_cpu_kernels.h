@@ -1,5 +1,7 @@
 #include "sparse/product/patterns.h"
 #include "sparse/product/rows.h"
+
+#include <weft/kernel/bits.h>
 WEFT_MODULE(patterns_cpu)
 WEFT_FORWARD(SCALAR)
 
@@ -7,25 +9,54 @@ WEFT_FORWARD(SCALAR)
  * constant `count` makes each loop over the rows a few vector instructions. */
 WEFT_INLINE void T(sum_strip)(patterns_form form, const void *x, const pattern_entry *pattern,
                               int32_t row, int count, scalar_t *WEFT_RESTRICT out) {
-    const int generals = pattern->shift, commons = pattern->place;
-    const int32_t *shifts = (const int32_t *)(pattern + 1 + generals);
     const scalar_t *near = (const scalar_t *)x + row, common = s_narrow(form.common);
     scalar_t sums[STRIP_ROWS];
     WEFT_UNROLL for (int r = 0; r < count; ++r) sums[r] = s_zero();
-    for (int k = 0; k < commons; ++k)
-        LANES_LOOP for (int r = 0; r < count; ++r) sums[r] = s_add(sums[r], (near + shifts[k])[r]);
-    LANES_LOOP for (int r = 0; r < count; ++r) sums[r] = s_mul(common, sums[r]);
-    for (int k = 1; k <= generals; ++k) {
+    for (uint32_t mask = (uint32_t)pattern->place; mask; mask &= mask - 1) {
+        const scalar_t *terms = near + form.common_shifts[weft_countr_zero(mask)];
+        for (int r = 0; r < count; ++r)
+            sums[r] = s_add(sums[r], terms[r]);
+    }
+    for (int r = 0; r < count; ++r)
+        sums[r] = s_mul(common, sums[r]);
+    for (int k = 1; k <= pattern->shift; ++k) {
         const scalar_t *terms = near + pattern[k].shift;
         const scalar_t *factors = (const scalar_t *)form.values + value_index(pattern[k], row);
         if (is_constant(pattern[k]))
-            LANES_LOOP for (int r = 0; r < count; ++r) sums[r] =
-                s_madd(*factors, terms[r], sums[r]);
+            for (int r = 0; r < count; ++r)
+                sums[r] = s_madd(*factors, terms[r], sums[r]);
         else
-            LANES_LOOP for (int r = 0; r < count; ++r) sums[r] =
-                s_madd(factors[r], terms[r], sums[r]);
+            for (int r = 0; r < count; ++r)
+                sums[r] = s_madd(factors[r], terms[r], sums[r]);
     }
-    LANES_LOOP for (int r = 0; r < count; ++r) out[r] = sums[r];
+    for (int r = 0; r < count; ++r)
+        out[r] = sums[r];
+}
+
+/* The same for consecutive nodes. Their unknowns are taken apart, and the results put together. */
+WEFT_INLINE void T(sum_block_strip)(patterns_form form, const void *x, const pattern_entry *pattern,
+                                    int32_t node, int count, int block,
+                                    scalar_t *WEFT_RESTRICT out) {
+    scalar_t sums[MAX_BLOCK][STRIP_ROWS], terms[STRIP_ROWS];
+    for (int a = 0; a < block; ++a)
+        for (int r = 0; r < count; ++r)
+            sums[a][r] = s_zero();
+    for (int k = 1; k <= pattern->shift; ++k)
+        for (int c = 0; c < block; ++c) {
+            const scalar_t *near =
+                (const scalar_t *)x + (int64_t)(node + (pattern[k].shift >> 1)) * block + c;
+            for (int r = 0; r < count; ++r)
+                terms[r] = near[r * block];
+            for (int a = 0; a < block; ++a) {
+                const scalar_t *factors = (const scalar_t *)form.values +
+                                          element_index(pattern[k], node, block, form.stride, a, c);
+                for (int r = 0; r < count; ++r)
+                    sums[a][r] = s_madd(factors[r], terms[r], sums[a][r]);
+            }
+        }
+    for (int a = 0; a < block; ++a)
+        for (int r = 0; r < count; ++r)
+            out[r * block + a] = sums[a][r];
 }
 
 /* A run that is no multiple of the strip has a last strip that overlaps the one before. */
@@ -33,7 +64,13 @@ WEFT_INLINE void T(sum_run)(patterns_form form, const void *x, uint32_t id, int3
                             int strip, scalar_t *out) {
     for (int done = 0; done < run; done += strip) {
         const int at = weft_min(done, run - strip);
-        T(sum_strip)(form, x, form.table + id, row + at, strip, out + at);
+        if (form.block == 1)
+            T(sum_strip)(form, x, form.table + id, row + at, strip, out + at);
+        else if (form.block == 3 && !IS_COMPLEX) /* the usual case gets code of its own */
+            T(sum_block_strip)(form, x, form.table + id, row + at, strip, 3, out + at * 3);
+        else
+            T(sum_block_strip)
+            (form, x, form.table + id, row + at, strip, form.block, out + at * form.block);
     }
 }
 
@@ -54,23 +91,26 @@ WEFT_INLINE int T(run_length)(patterns_form form, int64_t row, int limit) {
 
 WEFT_INLINE void T(patterns_cpu_rows)(WEFT_CONTEXT, patterns_form form, weft_product product,
                                       weft_dots *dots) {
-    WEFT_FOR(block) {
-        const int32_t first = (int32_t)block * BLOCK_ROWS;
-        const int count = (int)weft_min(BLOCK_ROWS, form.others.csr.rows - first);
-        scalar_t sums[BLOCK_ROWS];
+    const int64_t nodes = form.others.csr.rows / form.block;
+    WEFT_FOR(item) {
+        const int32_t first = (int32_t)item * BLOCK_ROWS;
+        const int count = (int)weft_min(BLOCK_ROWS, nodes - first);
+        scalar_t sums[BLOCK_ROWS * MAX_BLOCK];
         for (int r = 0, run; r < count; r += run) {
             const uint32_t id = pattern_id(form, first + r);
+            scalar_t *out = sums + r * form.block;
             run = id ? T(run_length)(form, first + r, count - r) : 1;
             if (!id)
-                sums[r] = T(sum_row)(form.others, product.x, first + r, 0, 1);
+                for (int a = 0; a < form.block; ++a)
+                    out[a] = T(sum_row)(form.others, product.x, (first + r) * form.block + a, 0, 1);
             else if (run >= STRIP_ROWS)
-                T(sum_run)(form, product.x, id, first + r, run, STRIP_ROWS, sums + r);
+                T(sum_run)(form, product.x, id, first + r, run, STRIP_ROWS, out);
             else if (run >= 8)
-                T(sum_run)(form, product.x, id, first + r, run, 8, sums + r);
+                T(sum_run)(form, product.x, id, first + r, run, 8, out);
             else
-                T(sum_run)(form, product.x, id, first + r, run, 1, sums + r);
+                T(sum_run)(form, product.x, id, first + r, run, 1, out);
         }
-        T(finish_block)(product, first, count, sums, dots);
+        T(finish_block)(product, first * form.block, count * form.block, sums, dots);
     }
 }
 FUSED_KERNEL(patterns_cpu, patterns_form, 0)

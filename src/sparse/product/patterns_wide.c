@@ -15,6 +15,7 @@ weft_status weft_patterns_multiply_wide(weft_matrix *matrix, const weft_product 
     if (getenv("T_EACH"))
         form.rows_each = atoi(getenv("T_EACH")); /* TUNE */
     const int64_t items = (blocks + form.rows_each - 1) / form.rows_each * BLOCK_ROWS;
-    return LAUNCH_WIDE(matrix, patterns_wide, weft_with_cost(weft_range(items), 16), form, product,
-                       dots);
+    const weft_domain threads = weft_with_cost(weft_range(items), 16);
+    return form.slots ? LAUNCH_WIDE(matrix, patterns_wide, threads, form, product, dots)
+                      : LAUNCH_WIDE(matrix, constants_wide, threads, form, product, dots);
 }

@@ -47,6 +47,12 @@ enum {
 #ifndef WEFT_T_C /* TUNE */
 #define WEFT_T_C 8
 #endif
+#ifndef WEFT_T_K
+#define WEFT_T_K 8
+#endif
+#ifndef WEFT_T_B
+#define WEFT_T_B 4
+#endif
 #ifndef WEFT_T_G
 #define WEFT_T_G 4
 #endif

@@ -24,17 +24,27 @@ WEFT_INLINE int measure_row(sliced_form form, int64_t row, int *near_slots) {
     *near_slots = MAX_SLOTS;
     if (row >= csr.rows)
         return 0;
-    const int64_t begin = weft_csr_start(csr, row), length = weft_csr_start(csr, row + 1) - begin;
+    const int64_t length = weft_csr_start(csr, row + 1) - weft_csr_start(csr, row);
     if (length > form.others.long_rows.limit || length > MAX_SLOTS * form.run)
-        return 0;
+        return form.end_column == csr.cols ? FROM_CSR : 0;
+    const int64_t end = panel_edge(form, row, form.end_column);
     int near = 0, slots = 0;
-    for (int k = 0; k < length; k += form.run, ++slots)
-        near += is_near(row, weft_csr_column(csr, begin + k));
+    for (int64_t k = panel_edge(form, row, form.first_column); k < end; k += form.run, ++slots)
+        near += is_near(row, weft_csr_column(csr, k));
     *near_slots = near < slots ? near : MAX_SLOTS;
     return slots;
 }
 
-/* Sorts each block, longest row first, and sizes its slices. */
+/* Counts which of some scattered entries lie more than `reach` columns from their row. */
+WEFT_KERNEL(count_scattered, (weft_csr, csr), (int64_t, reach), WEFT_SUM(int, scattered)) {
+    WEFT_FOR(i) {
+        const int64_t entry = (int64_t)(scramble(i + 1) % csr.entries);
+        const int64_t distance = weft_csr_column(csr, entry) - weft_csr_row_of(csr, entry);
+        weft_reduce_sum(scattered, distance > reach || distance < -reach);
+    }
+}
+
+/* Sorts each block, longest row first and those from the CSR last, and sizes its slices. */
 WEFT_KERNEL(sort_blocks, (sliced_form, form)) {
     WEFT_TEAMS(block) {
         uint16_t *keys = weft_scratch(uint16_t, 0);
@@ -42,7 +52,7 @@ WEFT_KERNEL(sort_blocks, (sliced_form, form)) {
         WEFT_LANE_VAR(int, near_slots);
         WEFT_LANES(lane) {
             const int count = measure_row(form, block * BLOCK_ROWS + lane, &WEFT_LANE(near_slots));
-            keys[lane] = (uint16_t)((MAX_SLOTS - count) << 7 | lane >> 1);
+            keys[lane] = (uint16_t)((uint8_t)(MAX_SLOTS - count) << 7 | lane >> 1);
         }
         weft_barrier();
         WEFT_LANES(lane) {
@@ -53,7 +63,7 @@ WEFT_KERNEL(sort_blocks, (sliced_form, form)) {
                 rank += (int16_t)keys[other] < key;
             const sliced_lane sorted = {(uint8_t)lane, (uint8_t)(MAX_SLOTS - (key >> 7))};
             form.lanes[block * BLOCK_ROWS + rank] = sorted;
-            slots[rank] = sorted.slots;
+            slots[rank] = sorted.slots == FROM_CSR ? 0 : sorted.slots;
             nears[rank] = (uint8_t)WEFT_LANE(near_slots);
         }
         weft_barrier();
@@ -92,17 +102,15 @@ static weft_status accumulate(weft_queue *queue, int64_t *sizes, int64_t slices,
     return weft_copy(queue, total, sizes + slices, sizeof *total);
 }
 
-static weft_status lay_out(weft_matrix *matrix, sliced_form *form) {
+typedef struct {
+    sliced_form panels[MAX_PANELS];
+    int count;
+} sliced_panels;
+
+static weft_status lay_out(weft_matrix *matrix, sliced_form *form, int panels) {
     weft_queue *queue = matrix->queue;
     const int64_t blocks = count_blocks(matrix), slices = blocks * BLOCK_ROWS / form->height;
     const double cost = weft_row_cost(&matrix->csr);
-    uint32_t runs;
-    WEFT_TRY(
-        find_runs(queue, weft_with_cost(weft_range(matrix->csr.rows), cost), form->others, &runs));
-    form->run = weft_bit_width(runs) - 1;
-    if (cost > (double)MAX_SLOTS * form->run / 2)
-        return weft_fail(WEFT_UNSUPPORTED, "the matrix's rows are too long for slices");
-
     WEFT_TRY(weft_new(queue, &form->lanes, blocks * BLOCK_ROWS));
     WEFT_TRY(weft_new(queue, &form->first_slot, slices + 1));
     WEFT_TRY(weft_new(queue, &form->first_half, slices + 1));
@@ -112,54 +120,104 @@ static weft_status lay_out(weft_matrix *matrix, sliced_form *form) {
     WEFT_TRY(accumulate(queue, form->first_slot, slices, &slots));
     WEFT_TRY(accumulate(queue, form->first_half, slices, &halves));
     const int64_t values = slots * form->run * form->height;
-    if (values > 2 * matrix->csr.entries)
+    if (values * panels > 3 * matrix->csr.entries)
         return weft_fail(WEFT_UNSUPPORTED, "the matrix's rows are too uneven for slices");
     /* Padding shows that a block's first slice is much longer than its others. */
-    form->blocks_each =
-        values > matrix->csr.entries * 9 / 8 && blocks >= 8192 ? BLOCK_ROWS / WIDE_SLICE : 1;
+    form->blocks_each = values * panels > matrix->csr.entries * 9 / 8 && blocks >= 8192
+                            ? BLOCK_ROWS / WIDE_SLICE
+                            : 1;
     if (getenv("T_BLOCKS"))
         form->blocks_each = atoi(getenv("T_BLOCKS")); /* TUNE */
 
     const size_t size = weft_scalar_size(matrix->scalar);
-    matrix->form_bytes = values * size + halves * form->height * sizeof *form->columns +
-                         blocks * BLOCK_ROWS * sizeof *form->lanes + 2 * slices * sizeof(int64_t);
+    matrix->form_bytes += values * size + halves * form->height * sizeof *form->columns +
+                          blocks * BLOCK_ROWS * sizeof *form->lanes + 2 * slices * sizeof(int64_t);
     WEFT_TRY(weft_new(queue, &form->columns, halves * form->height));
     return weft_alloc(queue, WEFT_MEMORY_DEVICE, values, size, &form->values);
 }
 
 static weft_status refill(weft_matrix *matrix) {
-    const weft_domain lanes = weft_range(count_blocks(matrix) * BLOCK_ROWS);
-    return FOR_SCALAR(matrix->scalar, fill_slices)(
-        matrix->queue, weft_with_cost(lanes, 2 * weft_row_cost(&matrix->csr)),
-        *(sliced_form *)matrix->form);
+    const sliced_panels *form = matrix->form;
+    const weft_domain lanes = weft_with_cost(weft_range(count_blocks(matrix) * BLOCK_ROWS),
+                                             2 * weft_row_cost(&matrix->csr));
+    for (int p = 0; p < form->count; ++p)
+        WEFT_TRY(FOR_SCALAR(matrix->scalar, fill_slices)(matrix->queue, lanes, form->panels[p]));
+    return WEFT_OK;
+}
+
+/* Each half of a GPU's cache keeps its own copy of what all threads read, beside the streams. */
+static weft_status count_panels(const weft_matrix *matrix, int run, int *panels) {
+    enum { SAMPLE = 256 };
+    const weft_device_info *device = weft_device_describe(weft_queue_device(matrix->queue));
+    const int64_t fits = (int64_t)(device->cache_bytes / 3 / weft_scalar_size(matrix->scalar));
+    const int64_t needed = fits ? (matrix->csr.cols + fits - 1) / fits : 1;
+    *panels = 1;
+    /* A pass over y must be worth a row's share of entries, and a run must not be cut. */
+    if (!device->wide || run > 1 || needed < 2 || needed > MAX_PANELS ||
+        weft_row_cost(&matrix->csr) < 4.0 * (double)needed)
+        return WEFT_OK;
+    int scattered;
+    WEFT_TRY(count_scattered(matrix->queue, weft_range(SAMPLE), matrix->csr, fits / 4, &scattered));
+    *panels = scattered > SAMPLE / 2 ? (int)needed : 1;
+    if (getenv("T_PANELS") && *panels > 1)
+        *panels = atoi(getenv("T_PANELS")); /* TUNE */
+    return WEFT_OK;
 }
 
 static weft_status build(weft_matrix *matrix) {
     WEFT_TRY(weft_find_long_rows(matrix));
-    sliced_form *form = matrix->form = malloc(sizeof *form);
+    const weft_csr csr = matrix->csr;
+    const csr_form others = {csr, matrix->long_rows, 0};
+    uint32_t runs;
+    WEFT_TRY(find_runs(matrix->queue, weft_with_cost(weft_range(csr.rows), weft_row_cost(&csr)),
+                       others, &runs));
+    const int run = weft_bit_width(runs) - 1;
+    if (!csr.entries || weft_row_cost(&csr) > MAX_SLOTS * run / 2.0)
+        return weft_fail(WEFT_UNSUPPORTED, "the matrix's rows are too long for slices, or empty");
+
+    sliced_panels *form = matrix->form = calloc(1, sizeof *form);
     if (!form)
         return weft_no_host_memory();
-    *form = (sliced_form){.others = {matrix->csr, matrix->long_rows, 0},
-                          .height = weft_is_wide(matrix->queue) ? WIDE_SLICE : CPU_SLICE};
-    WEFT_TRY(lay_out(matrix, form));
+    WEFT_TRY(count_panels(matrix, run, &form->count));
+    matrix->form_bytes = 0;
+    for (int p = 0; p < form->count; ++p) {
+        form->panels[p] =
+            (sliced_form){.others = others,
+                          .first_column = csr.cols * p / form->count,
+                          .end_column = csr.cols * (p + 1) / form->count,
+                          .height = weft_is_wide(matrix->queue) ? WIDE_SLICE : CPU_SLICE,
+                          .run = run};
+        WEFT_TRY(lay_out(matrix, &form->panels[p], form->count));
+    }
     return refill(matrix);
 }
 
 static void release(weft_matrix *matrix) {
-    sliced_form *form = matrix->form;
-    if (!form)
-        return;
-    const void *const arrays[] = {form->lanes, form->first_slot, form->first_half, form->columns,
-                                  form->values};
-    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; ++i)
-        weft_free(matrix->queue, arrays[i]);
+    sliced_panels *form = matrix->form;
+    for (int p = 0; form && p < form->count; ++p) {
+        const sliced_form *panel = &form->panels[p];
+        const void *const arrays[] = {panel->lanes, panel->first_slot, panel->first_half,
+                                      panel->columns, panel->values};
+        for (size_t i = 0; i < sizeof arrays / sizeof *arrays; ++i)
+            weft_free(matrix->queue, arrays[i]);
+    }
     free(form);
 }
 
+/* Each panel adds to the y of the one before. */
 static weft_status multiply(weft_matrix *matrix, const weft_product *product, double *dots) {
+    const sliced_panels *form = matrix->form;
     WEFT_TRY(weft_multiply_long_rows(matrix, product->x));
-    return weft_is_wide(matrix->queue) ? weft_sliced_multiply_wide(matrix, product, dots)
-                                       : weft_sliced_multiply_cpu(matrix, product, dots);
+    if (!weft_is_wide(matrix->queue))
+        return weft_sliced_multiply_cpu(matrix, form->panels, product, dots);
+    weft_product step = *product;
+    for (int p = 0; p < form->count; ++p) {
+        WEFT_TRY(weft_sliced_multiply_wide(matrix, &form->panels[p], &step,
+                                           p == form->count - 1 ? dots : NULL));
+        step.z = step.y;
+        step.beta = weft_complex(1, 0);
+    }
+    return WEFT_OK;
 }
 
 const weft_form weft_sliced_form = {"sliced", build, refill, release, multiply, true};

@@ -4,8 +4,7 @@
 #define KERNELS "sparse/product/sliced_cpu_kernels.h"
 #include "sparse/each_scalar.h"
 
-weft_status weft_sliced_multiply_cpu(weft_matrix *matrix, const weft_product *product,
-                                     double *dots) {
-    return LAUNCH_FUSED(matrix, sliced_cpu, weft_row_blocks(&matrix->csr),
-                        *(const sliced_form *)matrix->form, product, dots);
+weft_status weft_sliced_multiply_cpu(weft_matrix *matrix, const sliced_form *panel,
+                                     const weft_product *product, double *dots) {
+    return LAUNCH_FUSED(matrix, sliced_cpu, weft_row_blocks(&matrix->csr), *panel, product, dots);
 }

@@ -20,7 +20,7 @@ WEFT_INLINE void T(sum_slice)(sliced_form form, const void *x, int64_t slice, in
                               int run, scalar_t *block_sums) {
     const slice_view view = view_slice(form, slice, CPU_SLICE, 0);
     const sliced_lane *lanes = form.lanes + slice * CPU_SLICE;
-    const int shared = lanes[CPU_SLICE - 1].slots;
+    const int shared = lanes[CPU_SLICE - 1].slots == FROM_CSR ? 0 : lanes[CPU_SLICE - 1].slots;
     scalar_t sums[CPU_SLICE];
     int32_t rows[CPU_SLICE];
     WEFT_UNROLL for (int l = 0; l < CPU_SLICE; ++l) sums[l] = s_zero(),
@@ -33,16 +33,15 @@ WEFT_INLINE void T(sum_slice)(sliced_form form, const void *x, int64_t slice, in
             T(add_slot)(form, x, view, rows[l], k, l, false, run, sums[l]);
     WEFT_UNROLL for (int l = 0; l < CPU_SLICE; ++l) block_sums[lanes[l].row] = sums[l];
 
-    for (int l = 0; lanes[l].slots > shared; ++l) {
+    for (int l = 0; lanes[l].slots > shared && lanes[l].slots != FROM_CSR; ++l) {
         scalar_t sum = block_sums[lanes[l].row];
         for (int k = shared; k < lanes[l].slots; ++k)
             sum = T(add_slot)(form, x, view, first + lanes[l].row, k, l, k < view.near_slots, run,
                               sum);
         block_sums[lanes[l].row] = sum;
     }
-    for (int l = CPU_SLICE - 1; l >= 0 && !lanes[l].slots; --l)
-        if (first + (int64_t)lanes[l].row < form.others.csr.rows)
-            block_sums[lanes[l].row] = T(sum_row)(form.others, x, first + lanes[l].row, 0, 1);
+    for (int l = CPU_SLICE - 1; l >= 0 && lanes[l].slots == FROM_CSR; --l)
+        block_sums[lanes[l].row] = T(sum_row)(form.others, x, first + lanes[l].row, 0, 1);
 }
 
 WEFT_INLINE void T(sliced_cpu_rows)(WEFT_CONTEXT, sliced_form form, weft_product product,

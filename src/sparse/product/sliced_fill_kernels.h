@@ -7,12 +7,12 @@ WEFT_KERNEL(T(fill_slices), (sliced_form, form)) {
     const weft_csr csr = form.others.csr;
     WEFT_FOR(place) {
         const sliced_lane lane = form.lanes[place];
-        if (!lane.slots)
+        if (!lane.slots || lane.slots == FROM_CSR)
             continue;
         const int64_t row = (place & -BLOCK_ROWS) + lane.row;
         const slice_view view = view_slice(form, (uint32_t)place / form.height, form.height,
                                            (int)((uint32_t)place % form.height));
-        int64_t k = weft_csr_start(csr, row);
+        int64_t k = panel_edge(form, row, form.first_column);
         for (int near = 0, far = 0; near + far < lane.slots; k += form.run) {
             const int32_t column = weft_csr_column(csr, k);
             const bool goes_near = near < view.near_slots && is_near(row, column);

@@ -5,7 +5,7 @@ WEFT_FORWARD(SCALAR)
 
 /* Entries are loaded a few at a time before any is used, so that their latencies overlap. */
 WEFT_INLINE scalar_t T(sum_lane)(sliced_form form, const void *x, slice_view view, int32_t row,
-                                 int slots) {
+                                 int slots, int run) {
     enum { BATCH = WEFT_T_S };
     const scalar_t *values = (const scalar_t *)form.values + view.first_value;
     scalar_t sum = s_zero();
@@ -13,16 +13,21 @@ WEFT_INLINE scalar_t T(sum_lane)(sliced_form form, const void *x, slice_view vie
         int32_t columns[BATCH];
         WEFT_UNROLL for (int u = 0; u < BATCH; ++u) {
             const int k = first + u;
-            columns[u] = k < slots && k < view.near_slots ? row + view.near[k * WIDE_SLICE] : 0;
+            columns[u] = 0;
+            if (k < weft_min(slots, view.near_slots))
+                columns[u] = weft_load_once(view.near + k * WIDE_SLICE);
             if (k < slots && k >= view.near_slots)
-                columns[u] = view.far[(k - view.near_slots) * WIDE_SLICE];
+                columns[u] = weft_load_once(view.far + (k - view.near_slots) * WIDE_SLICE);
         }
-        NOT_UNROLLED for (int j = 0; j < form.run; ++j) {
+        NOT_UNROLLED for (int j = 0; j < run; ++j) {
             scalar_t factors[BATCH], terms[BATCH];
             WEFT_UNROLL for (int u = 0; u < BATCH; ++u) factors[u] =
-                first + u < slots ? values[((first + u) * form.run + j) * WIDE_SLICE] : s_zero();
-            WEFT_UNROLL for (int u = 0; u < BATCH; ++u) terms[u] =
-                first + u < slots ? ((const scalar_t *)x)[columns[u] + j] : s_zero();
+                first + u < slots ? weft_load_once(values + ((first + u) * run + j) * WIDE_SLICE)
+                                  : s_zero();
+            WEFT_UNROLL for (int u = 0; u < BATCH; ++u) {
+                const int32_t column = columns[u] + (first + u < view.near_slots ? row : 0) + j;
+                terms[u] = first + u < slots ? ((const scalar_t *)x)[column] : s_zero();
+            }
             WEFT_UNROLL for (int u = 0; u < BATCH; ++u) sum = s_madd(factors[u], terms[u], sum);
         }
     }
@@ -46,9 +51,11 @@ WEFT_INLINE void T(sliced_wide_rows)(WEFT_CONTEXT, sliced_form form, weft_produc
             const uint32_t row = (uint32_t)first + lane.row;
             if (row >= form.others.csr.rows)
                 continue;
-            const scalar_t sum = lane.slots
-                                     ? T(sum_lane)(form, product.x, view, (int32_t)row, lane.slots)
-                                     : T(sum_row)(form.others, product.x, row, 0, 1);
+            const scalar_t sum =
+                lane.slots == FROM_CSR ? T(sum_row)(form.others, product.x, row, 0, 1)
+                : form.run == 1
+                    ? T(sum_lane)(form, product.x, view, (int32_t)row, lane.slots, 1)
+                    : T(sum_lane)(form, product.x, view, (int32_t)row, lane.slots, form.run);
             T(finish_row)(product, row, sum, dots);
         }
 }
