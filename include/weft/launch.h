@@ -112,7 +112,8 @@ typedef enum {
 
 typedef struct {
     const char *name; /* NULL ends a table */
-    size_t offset, size, pointee_size;
+    size_t offset, size;
+    size_t pointee_size;   /* 0 for a value or a void pointer */
     size_t partial_offset; /* of a result, within a tile's partial results */
     weft_role role;
     weft_element element;

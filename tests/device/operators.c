@@ -69,7 +69,8 @@ TEST(only_recordable_operators_go_in_graphs) {
         assert_ok(weft_graph_end(test_queue, &graph));
         assert_memory_equal(from_device(y.values, sizeof odd), zeros, sizeof odd);
         assert_ok(weft_graph_launch(graph));
-        assert_memory_equal(from_device(y.values, sizeof odd), recordable ? odd : zeros, sizeof odd);
+        assert_memory_equal(from_device(y.values, sizeof odd), recordable ? odd : zeros,
+                            sizeof odd);
         weft_graph_destroy(graph);
         weft_matrix_destroy(matrix);
     }

@@ -245,8 +245,7 @@ static void write_layout_check(weft_text *text, const weft_kernel *kernel,
              kernel->item.name);
     weft_appendf(text, "#line %d\nWEFT_SAME_LAYOUT_(%s, %s, %zu, %zu, %s)", kernel->line,
                  kernel->item.name, p->name, p->offset, p->size, message);
-    /* A size of 1 may stand for void, of which devices cannot take the size. */
-    if (p->pointee_size > 1)
+    if (p->pointee_size)
         weft_appendf(text, " WEFT_SAME_POINTEE_(%s, %s, %zu, %s)", kernel->item.name, p->name,
                      p->pointee_size, message);
     weft_append(text, "\n", 1);

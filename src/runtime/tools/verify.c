@@ -176,7 +176,8 @@ static weft_status report(const verifier *verify, const region *area, size_t at,
     const weft_parameter *parameter = area->parameter;
     if (area->origin)
         snprintf(where, sizeof where, "%s[%td]", parameter->name,
-                 (area->device + at - area->origin) / (ptrdiff_t)parameter->pointee_size);
+                 (area->device + at - area->origin) /
+                     (ptrdiff_t)(parameter->pointee_size ? parameter->pointee_size : 1));
     else
         snprintf(where, sizeof where, "byte %zu of an array behind %s", at, parameter->name);
     return weft_fail(WEFT_KERNEL_ERROR, "%s is %s on %s but %s on the cpu", where, actual,

@@ -17,6 +17,8 @@ template <class T> struct weft_reflect_ {
     using pointee = typename std::remove_cv<typename std::remove_pointer<T>::type>::type;
     using sized = typename std::conditional<std::is_void<pointee>::value, char, pointee>::type;
     static constexpr bool pointer = std::is_pointer<T>::value;
+    static constexpr size_t pointee_size =
+        pointer && !std::is_void<pointee>::value ? sizeof(sized) : 0;
     static constexpr weft_element element = !pointer ? WEFT_ELEMENT_OTHER
                                             : std::is_floating_point<sized>::value
                                                 ? WEFT_ELEMENT_REAL
@@ -33,8 +35,7 @@ template <class T> struct weft_reflect_ {
 template <class T> T *weft_decay_(T *);
 int weft_decay_(...);
 #define WEFT_IS_POINTER_(value) WEFT_REFLECT_(value)::pointer
-#define WEFT_POINTEE_SIZE_(value) \
-    (WEFT_IS_POINTER_(value) ? sizeof(WEFT_REFLECT_(value)::sized) : 0)
+#define WEFT_POINTEE_SIZE_(value) WEFT_REFLECT_(value)::pointee_size
 #define WEFT_ELEMENT_(value) WEFT_REFLECT_(value)::element
 #else
 
@@ -43,10 +44,11 @@ int weft_decay_(...);
 #define WEFT_STATIC_ASSERT _Static_assert
 #define WEFT_OVERLOAD(name, suffix) name##_##suffix
 #define WEFT_IS_POINTER_(value) (__builtin_classify_type(value) == 5)
-#define WEFT_POINTEE_SIZE_(value)                                                             \
-    (WEFT_IS_POINTER_(value)                                                                  \
-         ? __extension__ sizeof(*__builtin_choose_expr(WEFT_IS_POINTER_(value), (value), "")) \
-         : 0)
+#define WEFT_POINTEE_(value) (*__builtin_choose_expr(WEFT_IS_POINTER_(value), (value), (void *)0))
+#define WEFT_POINTEE_SIZE_(value)                                         \
+    (__builtin_types_compatible_p(__typeof__(WEFT_POINTEE_(value)), void) \
+         ? 0                                                              \
+         : __extension__ sizeof(WEFT_POINTEE_(value)))
 /* clang-format off */
 #define WEFT_POINTERS_TO_(type, element) type *: element, const type *: element
 #define WEFT_INTEGERS_(type)                                \
