@@ -107,27 +107,35 @@ WEFT_INLINE void T(ragged_rows)(WEFT_CONTEXT, layout form, weft_product product,
 }
 WIDE_KERNELS(ragged, layout, 4)
 
-/* A CPU takes a slot for a whole block of rows, in loops that vectorise. */
-WEFT_INLINE void T(add_slot)(layout form, const scalar_t *x, int64_t slot, int64_t first, int count,
-                             scalar_t *WEFT_RESTRICT sums) {
-    const int64_t at = weft_column_major_index(first, slot, form.whole.csr.rows, form.slots);
+/* A CPU adds `group` slots to a whole block of rows, so that as many streams are in flight. */
+WEFT_INLINE void T(add_slots)(layout form, const scalar_t *x, int64_t slot, int group,
+                              int64_t first, int count, scalar_t *WEFT_RESTRICT sums) {
+    const int64_t rows = form.whole.csr.rows, cols = form.whole.csr.cols;
+    const int64_t at = weft_column_major_index(first, slot, rows, form.slots);
     const scalar_t *values = (const scalar_t *)form.values + at;
+#define ADD_GROUP(column)                                 \
+    for (int r = 0; r < count; ++r) {                     \
+        scalar_t sum = sums[r];                           \
+        WEFT_UNROLL for (int g = 0; g < group; ++g) sum = \
+            s_madd(values[g * rows + r], x[column], sum); \
+        sums[r] = sum;                                    \
+    }
     if (form.format == WEFT_FORMAT_DENSE)
-        for (int r = 0; r < count; ++r)
-            sums[r] = s_madd(values[r], x[slot], sums[r]);
-    else if (form.format == WEFT_FORMAT_DIA) {
-        const int64_t left = first + form.indices[slot];
-        const int64_t end = weft_min(count, form.whole.csr.cols - left);
-        for (int64_t r = weft_max(-left, 0); r < end; ++r)
-            sums[r] = s_madd(values[r], x[left + r], sums[r]);
-    } else
-        for (int r = 0; r < count; ++r)
-            sums[r] = s_madd(values[r], x[weft_max(form.indices[at + r], 0)], sums[r]);
+        ADD_GROUP(slot + g)
+    else if (form.format != WEFT_FORMAT_DIA)
+        ADD_GROUP(weft_max(form.indices[at + g * rows + r], 0))
+    else if (first + form.indices[slot] >= 0 &&
+             first + count + form.indices[slot + group - 1] <= cols)
+        ADD_GROUP(first + form.indices[slot + g] + r)
+    else
+        ADD_GROUP(weft_min(weft_max(first + form.indices[slot + g] + r, 0), cols - 1))
+#undef ADD_GROUP
 }
 
 WEFT_INLINE void T(classic_cpu_rows)(WEFT_CONTEXT, layout form, weft_product product,
                                      weft_dots *dots) {
     const scalar_t *x = (const scalar_t *)product.x;
+    enum { SLOT_GROUP = 4 };
     WEFT_FOR(block) {
         const int64_t first = block * BLOCK_ROWS;
         const int count = (int)weft_min(BLOCK_ROWS, form.whole.csr.rows - first);
@@ -138,8 +146,11 @@ WEFT_INLINE void T(classic_cpu_rows)(WEFT_CONTEXT, layout form, weft_product pro
         else
             for (int r = 0; r < count; ++r)
                 sums[r] = s_zero();
-        for (int64_t slot = 0; slot < form.slots; ++slot)
-            T(add_slot)(form, x, slot, first, count, sums);
+        int64_t slot = 0;
+        for (; slot + SLOT_GROUP <= form.slots; slot += SLOT_GROUP)
+            T(add_slots)(form, x, slot, SLOT_GROUP, first, count, sums);
+        for (; slot < form.slots; ++slot)
+            T(add_slots)(form, x, slot, 1, first, count, sums);
         for (int r = 0; r < count; ++r)
             sums[r] = T(without_padding)(form.whole.csr, x, first + r, sums[r]);
         T(finish_block)(product, first, count, sums, dots);
