@@ -250,6 +250,28 @@ TEST(new_values_from_a_kernel_reach_every_format) {
     }
 }
 
+/* This takes the products that also give a Krylov method's dots. */
+TEST(one_solver_follows_its_matrix_through_every_format) {
+    const weft_host_csr a = gallery_matrix("poisson7", 8, WEFT_C128);
+    weft_matrix *matrix = uploaded(&a);
+    const weft_c128 *b = random_values(a.scalar, a.rows, 3);
+    weft_solver *solver;
+    weft_report reports[WEFT_FORMAT_HYB + 1];
+    assert_ok(weft_solver_create(matrix, NULL, &solver));
+    FOR_FORMATS(format) {
+        weft_c128 *x = host_array(a.rows * sizeof *x);
+        convert(matrix, format, 0);
+        assert_ok(weft_solver_solve(solver, weft_vector_of(b, a.rows), weft_vector_of(x, a.rows),
+                                    &reports[format]));
+        assert_in_range(reports[format].iterations, 1, reports[0].iterations + 1);
+        double size;
+        for (int64_t row = 0; row < a.rows; ++row)
+            assert_true(cabsl(row_product(&a, x, row, &size) - get_value(a.scalar, b, row)) < 1e-6);
+    }
+    weft_solver_destroy(solver);
+    weft_matrix_destroy(matrix);
+}
+
 TEST(a_format_outlasts_refused_values) {
     weft_matrix *matrix = small_matrix();
     convert(matrix, WEFT_FORMAT_BCSR, 4);
@@ -301,6 +323,7 @@ DEVICE_TESTS(cmocka_unit_test(products_match_serial_code_in_every_format),
              cmocka_unit_test(ragged_arrays_have_the_published_layouts),
              cmocka_unit_test(padding_does_not_spread_an_infinity),
              cmocka_unit_test(new_values_from_a_kernel_reach_every_format),
+             cmocka_unit_test(one_solver_follows_its_matrix_through_every_format),
              cmocka_unit_test(a_format_outlasts_refused_values),
              cmocka_unit_test(formats_say_why_they_cannot_hold_a_matrix),
              cmocka_unit_test(names_go_both_ways))

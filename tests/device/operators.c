@@ -11,6 +11,7 @@ WEFT_END_MODULE
 #include "support/matrices.h"
 
 #include <weft/assembly.h>
+#include <weft/formats.h>
 
 /* Takes the product to the host and back, which no graph could record. */
 static weft_status apply_on_host(void *user, weft_queue *queue, const void *x, void *y) {
@@ -42,6 +43,37 @@ TEST(products_go_through_the_function) {
         assert_string_equal(weft_matrix_format_name(matrix), "matrix-free");
         weft_matrix_destroy(matrix);
     }
+}
+
+static int64_t iterations_to_solve(weft_matrix *matrix, const weft_host_csr *a,
+                                   weft_precond precond) {
+    const double *b = random_values(WEFT_F64, a->rows, 3);
+    double *x = host_array(a->rows * sizeof *x), size;
+    weft_solver *solver;
+    weft_report report;
+    assert_ok(weft_solver_create(matrix, &(weft_options){.precond = precond}, &solver));
+    assert_ok(
+        weft_solver_solve(solver, weft_vector_of(b, a->rows), weft_vector_of(x, a->rows), &report));
+    for (int64_t row = 0; row < a->rows; ++row)
+        assert_true(cabsl(row_product(a, x, row, &size) - b[row]) < 1e-6);
+    weft_solver_destroy(solver);
+    return report.iterations;
+}
+
+TEST(solvers_take_an_operator_and_its_diagonal) {
+    weft_host_csr a = gallery_matrix("porous7", 6, WEFT_F64);
+    double *diagonal = host_array(a.rows * sizeof *diagonal);
+    for (int64_t row = 0; row < a.rows; ++row)
+        for (int64_t k = a.offsets[row]; k < a.offsets[row + 1]; ++k)
+            diagonal[row] += a.columns[k] == row ? ((const double *)a.values)[k] : 0;
+    const weft_operator op = {
+        a.rows,        a.cols,     a.scalar,
+        apply_on_host, .user = &a, .diagonal = to_device(diagonal, a.rows * sizeof *diagonal)};
+    weft_matrix *matrix;
+    assert_ok(weft_matrix_from_operator(test_queue, &op, &matrix));
+    assert_true(iterations_to_solve(matrix, &a, WEFT_PRECOND_JACOBI) <
+                iterations_to_solve(matrix, &a, WEFT_PRECOND_NONE));
+    weft_matrix_destroy(matrix);
 }
 
 static weft_status apply_difference(void *user, weft_queue *queue, const void *x, void *y) {
@@ -101,6 +133,8 @@ TEST(failures_name_their_cause) {
     double *room = device_array(40);
     assert_fails(weft_matrix_apply(matrix, weft_vector_of(room, 3), weft_vector_of(room + 3, 2)),
                  WEFT_DEVICE_ERROR, "the mesh has gone");
+    assert_fails(weft_matrix_convert(matrix, WEFT_FORMAT_CSR), WEFT_UNSUPPORTED, "matrix-free");
+    assert_ok(weft_matrix_convert(matrix, WEFT_FORMAT_AUTO));
     weft_host_csr host;
     assert_fails(weft_matrix_to_host(matrix, &host), WEFT_UNSUPPORTED, "matrix-free");
     weft_matrix_destroy(matrix);
@@ -109,6 +143,7 @@ TEST(failures_name_their_cause) {
 }
 
 DEVICE_TESTS(cmocka_unit_test(products_go_through_the_function),
+             cmocka_unit_test(solvers_take_an_operator_and_its_diagonal),
              cmocka_unit_test(only_recordable_operators_go_in_graphs),
              cmocka_unit_test(a_guard_keeps_host_code_from_the_result),
              cmocka_unit_test(failures_name_their_cause))

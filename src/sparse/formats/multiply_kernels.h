@@ -4,20 +4,25 @@
 WEFT_MODULE(format_product)
 WEFT_FORWARD(SCALAR)
 
-/* Each of these gives the share of a row's sum that falls to one of `lanes`. */
+/* Adds a slot's term to `sum`. `format` and `may_stray`, which says that the column may be outside
+ * the matrix, are constants. Padding is 0, so any x will do, and without a branch loads overlap. */
+WEFT_INLINE scalar_t T(add_term)(layout form, int format, bool may_stray, const scalar_t *x,
+                                 int64_t row, int64_t slot, scalar_t sum) {
+    const int64_t at = weft_column_major_index(row, slot, form.whole.csr.rows, form.slots);
+    const int64_t column = format == WEFT_FORMAT_DENSE ? slot
+                           : format == WEFT_FORMAT_DIA ? row + form.indices[slot]
+                                                       : form.indices[at];
+    const bool strays = may_stray && (uint64_t)column >= (uint64_t)form.whole.csr.cols;
+    return s_madd(((const scalar_t *)form.values)[at], x[column & ((int64_t)strays - 1)], sum);
+}
+
+/* Each of the next three gives the share of a row's sum that falls to one of `lanes`. */
 
 WEFT_INLINE scalar_t T(sum_slots)(layout form, int format, const scalar_t *x, int64_t row, int lane,
                                   int lanes) {
     scalar_t sum = s_zero();
-    for (int64_t slot = lane; slot < form.slots; slot += lanes) {
-        const int64_t at = weft_column_major_index(row, slot, form.whole.csr.rows, form.slots);
-        const int64_t column = format == WEFT_FORMAT_DENSE ? slot
-                               : format == WEFT_FORMAT_DIA ? row + form.indices[slot]
-                                                           : form.indices[at];
-        /* Padding is 0, so any x will do for it, and without a branch the loads overlap. */
-        const bool inside = (uint64_t)column < (uint64_t)form.whole.csr.cols;
-        sum = s_madd(((const scalar_t *)form.values)[at], x[inside ? column : 0], sum);
-    }
+    for (int64_t slot = lane; slot < form.slots; slot += lanes)
+        sum = T(add_term)(form, format, format != WEFT_FORMAT_DENSE, x, row, slot, sum);
     return sum;
 }
 
@@ -108,28 +113,28 @@ WEFT_INLINE void T(ragged_rows)(WEFT_CONTEXT, layout form, weft_product product,
 WIDE_KERNELS(ragged, layout, 4)
 
 /* A CPU adds `group` slots to a whole block of rows, so that as many streams are in flight. */
-WEFT_INLINE void T(add_slots)(layout form, const scalar_t *x, int64_t slot, int group,
-                              int64_t first, int count, scalar_t *WEFT_RESTRICT sums) {
-    const int64_t rows = form.whole.csr.rows, cols = form.whole.csr.cols;
-    const int64_t at = weft_column_major_index(first, slot, rows, form.slots);
-    const scalar_t *values = (const scalar_t *)form.values + at;
-#define ADD_GROUP(column)                                 \
-    for (int r = 0; r < count; ++r) {                     \
-        scalar_t sum = sums[r];                           \
-        WEFT_UNROLL for (int g = 0; g < group; ++g) sum = \
-            s_madd(values[g * rows + r], x[column], sum); \
-        sums[r] = sum;                                    \
+WEFT_INLINE void T(add_group)(layout form, int format, bool may_stray, const scalar_t *x,
+                              int64_t slot, int group, int64_t first, int count,
+                              scalar_t *WEFT_RESTRICT sums) {
+    for (int r = 0; r < count; ++r) {
+        scalar_t sum = sums[r];
+        for (int g = 0; g < group; ++g)
+            sum = T(add_term)(form, format, may_stray, x, first + r, slot + g, sum);
+        sums[r] = sum;
     }
+}
+
+WEFT_INLINE void T(add_slots)(layout form, const scalar_t *x, int64_t slot, int group,
+                              int64_t first, int count, scalar_t *sums) {
     if (form.format == WEFT_FORMAT_DENSE)
-        ADD_GROUP(slot + g)
+        T(add_group)(form, WEFT_FORMAT_DENSE, false, x, slot, group, first, count, sums);
     else if (form.format != WEFT_FORMAT_DIA)
-        ADD_GROUP(weft_max(form.indices[at + g * rows + r], 0))
-    else if (first + form.indices[slot] >= 0 &&
-             first + count + form.indices[slot + group - 1] <= cols)
-        ADD_GROUP(first + form.indices[slot + g] + r)
+        T(add_group)(form, WEFT_FORMAT_ELL, true, x, slot, group, first, count, sums);
+    else if (first + form.indices[slot] < 0 ||
+             first + count + form.indices[slot + group - 1] > form.whole.csr.cols)
+        T(add_group)(form, WEFT_FORMAT_DIA, true, x, slot, group, first, count, sums);
     else
-        ADD_GROUP(weft_min(weft_max(first + form.indices[slot + g] + r, 0), cols - 1))
-#undef ADD_GROUP
+        T(add_group)(form, WEFT_FORMAT_DIA, false, x, slot, group, first, count, sums);
 }
 
 WEFT_INLINE void T(classic_cpu_rows)(WEFT_CONTEXT, layout form, weft_product product,

@@ -16,7 +16,7 @@ WEFT_KERNEL(sum_squares, (const double *, x), WEFT_SUM(double, huge_sum),
         const double scaled = size * (is_huge ? HUGE_SCALE : is_tiny ? TINY_SCALE : 1);
         const double square = scaled * scaled;
         weft_reduce_sum(huge_sum, is_huge ? square : 0);
-        weft_reduce_sum(ordinary_sum, is_huge | is_tiny ? 0 : square);
+        weft_reduce_sum(ordinary_sum, (is_huge | is_tiny) ? 0 : square);
         weft_reduce_sum(tiny_sum, is_tiny ? square : 0);
     }
 }

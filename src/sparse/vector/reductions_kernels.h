@@ -5,12 +5,10 @@ WEFT_FORWARD(SCALAR)
 
 WEFT_KERNEL(T(dot_column), (const void *, x), (const void *, y), (int, conjugate),
             WEFT_SUM(double, re), WEFT_SUM(double, im)) {
-    const double flip = conjugate ? -1 : 1;
     WEFT_FOR(i) {
-        const weft_c128 a = s_widen(((const scalar_t *)x)[i]),
-                        b = s_widen(((const scalar_t *)y)[i]);
-        const weft_c128 term = weft_cmul(weft_complex(a.re, flip * a.im), b);
-        weft_reduce_sum(re, IS_COMPLEX ? term.re : a.re * b.re);
+        const scalar_t left = ((const scalar_t *)x)[i];
+        const weft_c128 term = s_inner(conjugate ? left : s_conj(left), ((const scalar_t *)y)[i]);
+        weft_reduce_sum(re, term.re);
         if (IS_COMPLEX)
             weft_reduce_sum(im, term.im);
     }
