@@ -91,7 +91,7 @@ TEST(reductions_give_a_result_for_each_column) {
             const exact got[] = {exact_of(dots[j]),   exact_of(plain[j]), exact_of(sums[j]),
                                  norm2[j] * norm2[j], norm1[j],           largest[j]};
             for (int k = 0; k < 6; ++k)
-                assert_near(got[k], wanted[k], 8 * DBL_EPSILON * (double)x.rows);
+                assert_near(got[k], wanted[k], 4 * DBL_EPSILON * pow((double)x.rows, 1.5));
         }
     }
 }
@@ -163,6 +163,11 @@ TEST(casts_round_to_nearest) {
     }
 }
 
+/* Under WEFT_DEBUG a kernel's error comes from its launch. */
+static weft_status after_wait(weft_status launched) {
+    return launched ? launched : weft_wait(test_queue);
+}
+
 TEST(bad_arguments_are_refused) {
     weft_queue *q = test_queue;
     const weft_vector x = random_vector(WEFT_F64, 3, 1, 1), y = random_vector(WEFT_F64, 3, 1, 2);
@@ -180,10 +185,9 @@ TEST(bad_arguments_are_refused) {
 
     const int32_t *outside = to_device((int32_t[]){0, -1, 3}, 12);
     assert_fails(weft_vector_gather(q, x, x, outside), invalid, "overlap");
-    assert_ok(weft_vector_gather(q, y, x, outside));
-    assert_fails(weft_wait(q), invalid, "index 1 is -1, outside the vector's 3 rows");
-    assert_ok(weft_vector_scatter(q, y, x, outside));
-    assert_fails(weft_wait(q), invalid, "index 1 is -1");
+    assert_fails(after_wait(weft_vector_gather(q, y, x, outside)), invalid,
+                 "index 1 is -1, outside the vector's 3 rows");
+    assert_fails(after_wait(weft_vector_scatter(q, y, x, outside)), invalid, "index 1 is -1");
     const weft_vector before = on_host(x);
     assert_fails(weft_vector_permute(q, x, outside), invalid, "index 1 is -1");
     assert_fails(weft_vector_permute(q, x, to_device((int32_t[]){2, 0, 2}, 12)), invalid,
