@@ -163,9 +163,10 @@ TEST(casts_round_to_nearest) {
     }
 }
 
-/* Under WEFT_DEBUG a kernel's error comes from its launch. */
+/* Under WEFT_DEBUG a kernel's error also comes from its launch. */
 static weft_status after_wait(weft_status launched) {
-    return launched ? launched : weft_wait(test_queue);
+    const weft_status waited = weft_wait(test_queue);
+    return launched ? launched : waited;
 }
 
 TEST(bad_arguments_are_refused) {
@@ -189,7 +190,7 @@ TEST(bad_arguments_are_refused) {
                  "index 1 is -1, outside the vector's 3 rows");
     assert_fails(after_wait(weft_vector_scatter(q, y, x, outside)), invalid, "index 1 is -1");
     const weft_vector before = on_host(x);
-    assert_fails(weft_vector_permute(q, x, outside), invalid, "index 1 is -1");
+    assert_fails(after_wait(weft_vector_permute(q, x, outside)), invalid, "index 1 is -1");
     assert_fails(weft_vector_permute(q, x, to_device((int32_t[]){2, 0, 2}, 12)), invalid,
                  "lacks 1");
     assert_memory_equal(on_host(x).values, before.values, bytes_of(x));
