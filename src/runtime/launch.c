@@ -110,12 +110,13 @@ static weft_status prepare(weft_queue *queue, const weft_domain *domain,
                                     : WEFT_OK;
 }
 
-static weft_status collect(weft_queue *queue, const weft_kernel *kernel,
-                           const host_results *results) {
+static weft_status collect(weft_queue *queue, const host_results *results) {
     if (queue->device->info.wide) {
         const weft_backend *backend = queue->device->backend;
-        WEFT_TRY(backend->wait_for_results ? backend->wait_for_results(queue, kernel->partial_bytes)
-                                           : weft_drain(queue));
+        const weft_parameter *last = results->parameters[results->count - 1];
+        WEFT_TRY(backend->wait_for_results
+                     ? backend->wait_for_results(queue, last->partial_offset + last->pointee_size)
+                     : weft_drain(queue));
         for (int i = 0; i < results->count; ++i) {
             const weft_parameter *parameter = results->parameters[i];
             memcpy(results->destinations[i],
@@ -140,5 +141,5 @@ weft_status weft_launch(weft_queue *queue, const weft_domain *domain, weft_kerne
         status = weft_submit(queue, &command);
     if (status)
         return weft_remember_refusal(queue, status);
-    return results.count ? collect(queue, kernel, &results) : WEFT_OK;
+    return results.count ? collect(queue, &results) : WEFT_OK;
 }

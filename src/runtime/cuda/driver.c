@@ -45,7 +45,9 @@ static void *primary_context(weft_cuda_device *cuda) {
 bool weft_cuda_enter(const weft_device *device) {
     void *context = primary_context(device->native), *current = NULL;
     weft_cu.CtxGetCurrent(&current);
-    return context && current != context && !weft_cu.CtxPushCurrent(context);
+    const bool pushed = context && current != context && !weft_cu.CtxPushCurrent(context);
+    /* A thread with no context means device 0 to the CUDA runtime too, so that one may stay. */
+    return pushed && (current || device->ordinal);
 }
 
 void weft_cuda_leave(const bool *pushed) {

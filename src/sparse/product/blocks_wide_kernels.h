@@ -16,7 +16,7 @@ WEFT_INLINE void T(multiply_node)(patterns_form form, weft_product product, int3
     scalar_t sums[MAX_BLOCK];
     WEFT_UNROLL for (int a = 0; a < block; ++a) sums[a] = s_zero();
     NOT_UNROLLED for (int k = 0, count = entries[-1].shift; k < count; ++k) {
-        const pattern_entry entry = entries[k];
+        const pattern_entry entry = entries[from_both_ends(k, count)];
         const scalar_t *terms = (const scalar_t *)product.x + (node + (entry.shift >> 1)) * block;
         WEFT_UNROLL for (int c = 0; c < block; ++c) {
             WEFT_UNROLL for (int a = 0; a < block; ++a) {

@@ -9,11 +9,19 @@ WEFT_KERNEL(T(multiply_pieces), (weft_csr, csr), (weft_long_rows, rows), (const 
         const int64_t begin = weft_csr_start(csr, piece.row) + (int64_t)piece.index * PIECE_ENTRIES;
         const int64_t end = weft_min(begin + PIECE_ENTRIES, weft_csr_start(csr, piece.row + 1));
         WEFT_LANE_VAR(scalar_t, part);
-        WEFT_LANES(lane)
-            WEFT_LANE(part) = T(sum_entries)(csr, x, begin + lane, end, weft_team_size());
-        scalar_t sum;
-        weft_team_reduce(sum, part, s_add);
-        WEFT_LEADER((scalar_t *)rows.sums)[team] = sum;
+        WEFT_LANES(lane) {
+            scalar_t sum = s_zero();
+            for (int k = lane; k < (int)(end - begin); k += weft_team_size())
+                sum = s_madd(
+                    weft_load_once((const scalar_t *)csr.values + begin + k),
+                    ((const scalar_t *)x)[weft_load_once(csr.columns + begin + k) - csr.base], sum);
+            WEFT_LANE(part) = sum;
+        }
+        scalar_t total;
+        weft_team_reduce(total, part, s_add);
+        WEFT_LEADER {
+            ((scalar_t *)rows.sums)[team] = total;
+        }
     }
 }
 

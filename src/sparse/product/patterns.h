@@ -42,8 +42,15 @@ typedef struct {
 } patterns_form;
 
 WEFT_INLINE uint32_t pattern_id(patterns_form form, int64_t row) {
-    return form.id_bytes == 2 ? ((const uint16_t *)form.ids)[row]
-                              : ((const uint32_t *)form.ids)[row];
+    return form.id_bytes == 1   ? ((const uint8_t *)form.ids)[row]
+           : form.id_bytes == 2 ? ((const uint16_t *)form.ids)[row]
+                                : ((const uint32_t *)form.ids)[row];
+}
+
+/* The k-th entry to take, from both ends in turn. A value and its mirror are then read at about the
+ * same time; else all of a GPU's threads stream more in between than its cache holds. */
+WEFT_INLINE int from_both_ends(int k, int count) {
+    return k & 1 ? count - 1 - (k >> 1) : k >> 1;
 }
 
 WEFT_INLINE bool is_constant(pattern_entry entry) {

@@ -214,7 +214,7 @@ static weft_status build_with(builder *build, patterns_form *form) {
 
     form->others = (csr_form){matrix->csr, matrix->long_rows, 0};
     form->common = first_constant(build);
-    form->id_bytes = table_entries <= UINT16_MAX ? 2 : 4;
+    form->id_bytes = table_entries <= UINT8_MAX ? 1 : table_entries <= UINT16_MAX ? 2 : 4;
     /* A batch of a product may read past the last pattern. */
     WEFT_TRY(weft_new(build->queue, &form->table, table_entries + MAX_BATCH));
     WEFT_TRY(weft_alloc(build->queue, WEFT_MEMORY_DEVICE, rows, form->id_bytes, &form->ids));

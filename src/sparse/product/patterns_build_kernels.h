@@ -241,7 +241,9 @@ WEFT_KERNEL(T(assign_ids), (pattern_plan, plan), (pattern_set, set),
             !(plan.block == 1 ? T(reproduces)(plan, form.table + id, (int32_t)row, 1)
                               : T(reproduces)(plan, form.table + id, (int32_t)row, plan.block)))
             id = 0;
-        if (form.id_bytes == 2)
+        if (form.id_bytes == 1)
+            ((uint8_t *)form.ids)[row] = (uint8_t)id;
+        else if (form.id_bytes == 2)
             ((uint16_t *)form.ids)[row] = (uint16_t)id;
         else
             ((uint32_t *)form.ids)[row] = id;

@@ -70,13 +70,13 @@ WEFT_INLINE void T(sum_run)(patterns_form form, const void *x, uint32_t id, int3
             T(sum_block_strip)(form, x, form.table + id, row + at, strip, 3, out + at * 3);
         else
             T(sum_block_strip)
-            (form, x, form.table + id, row + at, strip, form.block, out + at * form.block);
+        (form, x, form.table + id, row + at, strip, form.block, out + at * form.block);
     }
 }
 
 WEFT_INLINE int T(run_length)(patterns_form form, int64_t row, int limit) {
     const char *ids = (const char *)form.ids + row * form.id_bytes;
-    const int per_word = form.id_bytes == 2 ? 4 : 2;
+    const int per_word = 8 >> (form.id_bytes >> 1);
     int run = 1;
     for (uint64_t before, after; run + per_word <= limit; run += per_word) {
         memcpy(&before, ids + (run - 1) * form.id_bytes, sizeof before);

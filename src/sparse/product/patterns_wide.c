@@ -1,7 +1,6 @@
 /* The patterns product on a wide device: a thread for each row. */
 #define WEFT_SINGLE_ISA 1 /* no CPU runs these */
 #include "sparse/product/patterns.h"
-#include <stdlib.h>
 
 #define KERNELS "sparse/product/patterns_wide_kernels.h"
 #include "sparse/each_scalar.h"
@@ -10,10 +9,9 @@ weft_status weft_patterns_multiply_wide(weft_matrix *matrix, const weft_product 
                                         double *dots) {
     patterns_form form = *(const patterns_form *)matrix->form;
     const int64_t blocks = (matrix->csr.rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
-    /* As many as still leave the device plenty of tiles to balance. */
-    form.rows_each = (int32_t)weft_max(1, weft_min(blocks / 4096, 4));
-    if (getenv("T_EACH"))
-        form.rows_each = atoi(getenv("T_EACH")); /* TUNE */
+    /* Only if that still leaves the device plenty of tiles to balance. */
+    form.rows_each = blocks >= 8192 ? 2 : 1;
+
     const int64_t items = (blocks + form.rows_each - 1) / form.rows_each * BLOCK_ROWS;
     const weft_domain threads = weft_with_cost(weft_range(items), 16);
     return form.slots ? LAUNCH_WIDE(matrix, patterns_wide, threads, form, product, dots)

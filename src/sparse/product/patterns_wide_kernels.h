@@ -30,7 +30,8 @@ WEFT_INLINE scalar_t T(sum_pattern)(patterns_form form, const void *x, uint32_t 
     NOT_UNROLLED for (int k = 0; k < head.shift; k += batch) {
         scalar_t factors[MAX_BATCH], terms[MAX_BATCH];
         WEFT_UNROLL for (int u = 0; u < batch; ++u) {
-            const pattern_entry entry = entries[k + u];
+            const pattern_entry entry =
+                entries[head.shift > MAX_BATCH ? from_both_ends(k + u, head.shift) : k + u];
             factors[u] = k + u < head.shift ? values[value_index(entry, row)] : s_zero();
             terms[u] = k + u < head.shift ? near[entry.shift] : s_zero();
         }

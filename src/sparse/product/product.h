@@ -45,7 +45,7 @@ enum {
 #endif
 
 #ifndef WEFT_T_C /* TUNE */
-#define WEFT_T_C 8
+#define WEFT_T_C 7
 #endif
 #ifndef WEFT_T_K
 #define WEFT_T_K 8
@@ -60,10 +60,10 @@ enum {
 #define WEFT_T_R 6
 #endif
 #ifndef WEFT_T_S
-#define WEFT_T_S 4
+#define WEFT_T_S 6
 #endif
 #ifndef WEFT_T_Q
-#define WEFT_T_Q 6
+#define WEFT_T_Q 5
 #endif
 
 #define DOT_RESULTS WEFT_SUM(double, re), WEFT_SUM(double, im), WEFT_SUM(double, norm2)

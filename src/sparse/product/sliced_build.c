@@ -126,8 +126,6 @@ static weft_status lay_out(weft_matrix *matrix, sliced_form *form, int panels) {
     form->blocks_each = values * panels > matrix->csr.entries * 9 / 8 && blocks >= 8192
                             ? BLOCK_ROWS / WIDE_SLICE
                             : 1;
-    if (getenv("T_BLOCKS"))
-        form->blocks_each = atoi(getenv("T_BLOCKS")); /* TUNE */
 
     const size_t size = weft_scalar_size(matrix->scalar);
     matrix->form_bytes += values * size + halves * form->height * sizeof *form->columns +
@@ -159,8 +157,7 @@ static weft_status count_panels(const weft_matrix *matrix, int run, int *panels)
     int scattered;
     WEFT_TRY(count_scattered(matrix->queue, weft_range(SAMPLE), matrix->csr, fits / 4, &scattered));
     *panels = scattered > SAMPLE / 2 ? (int)needed : 1;
-    if (getenv("T_PANELS") && *panels > 1)
-        *panels = atoi(getenv("T_PANELS")); /* TUNE */
+
     return WEFT_OK;
 }
 

@@ -98,11 +98,13 @@ template <class Plan, class Results>
 WEFT_INLINE void weft_tell_host_(const Plan *plan, const Results *results) {
     if (!plan->to_host)
         return;
-    uint32_t words[(sizeof(Results) + 3) / 4] = {0};
-    memcpy(words, results, sizeof(Results));
+    constexpr int count = (offsetof(Results, weft_end_) + 7) / 8;
+    uint32_t words[2 * count + 1] = {0};
+    memcpy(words, results, offsetof(Results, weft_end_));
 #pragma unroll
-    for (int i = 0; i < (int)(sizeof words / 4); ++i)
-        ((volatile uint64_t *)plan->mailbox->answer)[i] = (uint64_t)plan->serial << 32 | words[i];
+    for (int i = 0; i < count; ++i)
+        __stwt((uint4 *)plan->mailbox->answer + i,
+               uint4{words[2 * i], plan->serial, words[2 * i + 1], plan->serial});
 }
 
 /* In here a program's own float3 or dim3 hides CUDA's. The runtime closes it. */

@@ -54,7 +54,7 @@ WEFT_INLINE int weft_lane_along_(const weft_context *context, int dimension) {
 
 /* ---- Reductions ---- */
 
-/* Joins all threads' `*mine`, in a fixed order, into thread 0's and the first WEFT_FOLDED_ of
+/* Joins all threads' `*mine`, in a fixed order, into thread 0's and the first WEFT_LEFT_TO_JOIN_ of
  * `shared`, which has room for 32. */
 #if WEFT_CUDA
 #define WEFT_FOLD_(k, mine, shared)                                                      \
@@ -66,7 +66,7 @@ WEFT_INLINE int weft_lane_along_(const weft_context *context, int dimension) {
     if (WEFT_THREAD_ % 32 == 0)                                                          \
         (shared)[WEFT_THREAD_ / 32] = *(mine);                                           \
     WEFT_BARRIER_()
-#define WEFT_FOLDED_ (WEFT_THREADS_ / 32)
+#define WEFT_LEFT_TO_JOIN_ (WEFT_THREADS_ / 32)
 #else
 #define WEFT_FOLD_(k, mine, shared)                                \
     for (int turn = WEFT_THREADS_ / 32 - 1; turn >= 0; --turn) {   \
@@ -78,7 +78,7 @@ WEFT_INLINE int weft_lane_along_(const weft_context *context, int dimension) {
         }                                                          \
     }                                                              \
     WEFT_BARRIER_()
-#define WEFT_FOLDED_ 32
+#define WEFT_LEFT_TO_JOIN_ 32
 #endif
 
 #define WEFT_OPEN_VALUE_(type, name)
@@ -105,7 +105,7 @@ WEFT_INLINE int weft_lane_along_(const weft_context *context, int dimension) {
         k##_weft_partial *weft_mine_, char *shared, bool live, bool last) {                        \
         WEFT_FOLD_(k, weft_mine_, (k##_weft_partial *)shared);                                     \
         if (WEFT_THREAD_ == 0 && live) {                                                           \
-            for (int next = 1; next < WEFT_FOLDED_; ++next)                                        \
+            for (int next = 1; next < WEFT_LEFT_TO_JOIN_; ++next)                                  \
                 k##_weft_join(weft_mine_, (k##_weft_partial *)shared + next);                      \
             if (last) {                                                                            \
                 weft_tell_host_(plan, weft_mine_);                                                 \
