@@ -9,6 +9,7 @@ enum { EXIT_NOT_CONVERGED = 1, EXIT_BAD_INPUT = 2 };
 /* Each takes the command's own name as argv[0], and returns the exit status. */
 int solve_command(int argc, char **argv);
 int devices_command(int argc, char **argv);
+int info_command(int argc, char **argv);
 int convert_command(int argc, char **argv);
 int check_command(int argc, char **argv);
 int bench_command(int argc, char **argv);

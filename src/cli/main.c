@@ -9,6 +9,7 @@ static const struct {
 } commands[] = {
     {"solve", solve_command, "solve A x = b"},
     {"devices", devices_command, "list the devices, and say why others are not available"},
+    {"info", info_command, "describe a matrix, and draw its pattern"},
     {"convert", convert_command, "write a matrix in another file format"},
     {"check", check_command, "compile a kernel header with each GPU compiler"},
     {"bench", bench_command, "time the sparse product"},

@@ -61,17 +61,21 @@ static void *kept(const void *array, size_t bytes) {
     return memcpy(host_array(bytes), array, bytes);
 }
 
+weft_host_csr keep_matrix(weft_host_csr *made) {
+    weft_host_csr a = *made;
+    const int64_t entries = a.offsets[a.rows];
+    a.offsets = kept(made->offsets, (a.rows + 1) * sizeof *a.offsets);
+    a.columns = kept(made->columns, entries * sizeof *a.columns);
+    a.values = kept(made->values, entries * weft_scalar_size(a.scalar));
+    weft_host_csr_free(made);
+    return a;
+}
+
 weft_host_csr gallery_matrix(const char *name, int64_t size, weft_scalar scalar) {
     weft_host_csr made;
     assert_ok(weft_gallery(name, size, &made));
     assert_ok(weft_host_csr_cast(&made, scalar));
-    weft_host_csr a = made;
-    const int64_t entries = a.offsets[a.rows];
-    a.offsets = kept(made.offsets, (a.rows + 1) * sizeof *a.offsets);
-    a.columns = kept(made.columns, entries * sizeof *a.columns);
-    a.values = kept(made.values, entries * weft_scalar_size(scalar));
-    weft_host_csr_free(&made);
-    return a;
+    return keep_matrix(&made);
 }
 
 static double magnitude(exact value) {

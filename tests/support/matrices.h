@@ -26,6 +26,9 @@ void *random_values(weft_scalar scalar, int64_t count, uint64_t seed);
 weft_host_csr random_matrix(weft_scalar scalar, int64_t rows, int64_t cols, int (*length)(int64_t),
                             uint64_t seed);
 
+/* Takes over a matrix that Weft made. */
+weft_host_csr keep_matrix(weft_host_csr *made);
+
 weft_host_csr gallery_matrix(const char *name, int64_t size, weft_scalar scalar);
 
 /* Row `row` of A x. `size` gets the sum of its terms' magnitudes, which bounds its rounding. */

@@ -1,0 +1,30 @@
+/* What the kernels of the matrix operations share. */
+#ifndef WEFT_SPARSE_ENTRIES_H
+#define WEFT_SPARSE_ENTRIES_H
+
+#include "sparse/assembly/chunks.h"
+#include "sparse/vector/any_scalar.h"
+WEFT_EMBED("sparse/operations/entries.h")
+
+/* Runs a statement for each entry `k`, which is in `row`. Launch it with OVER_ENTRIES. */
+#define FOR_ENTRIES(csr, row, k) \
+    WEFT_FOR(chunk_)             \
+    FOR_CHUNK(csr, chunk_, row, k)
+
+/* The first three arguments of such a launch. */
+#define OVER_ENTRIES(queue, csr) queue, ENTRY_CHUNKS((csr)->entries), *(csr)
+
+WEFT_INLINE int64_t row_entries(weft_csr csr, int64_t row) {
+    return weft_csr_start(csr, row + 1) - weft_csr_start(csr, row);
+}
+
+/* The arrays of a CSR that is being built, which has 64-bit offsets and base 0. */
+WEFT_INLINE int64_t *new_offsets(weft_csr csr) {
+    return (int64_t *)csr.offsets;
+}
+
+WEFT_INLINE int32_t *new_columns(weft_csr csr) {
+    return (int32_t *)csr.columns;
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* C = A B, row by row (Gustavson). A first pass counts each row's columns. A second lists them in
+ * order and sums their terms, in an order that the patterns fix. For new values on a known pattern
+ * only the second runs, and it has nothing to sort. */
+#ifndef WEFT_SPARSE_MULTIPLY_H
+#define WEFT_SPARSE_MULTIPLY_H
+
+#include "sparse/operations/entries.h"
+
+#include <weft/kernel/bits.h>
+WEFT_EMBED("sparse/operations/multiply.h")
+
+typedef struct {
+    weft_csr a, b, c;
+    /* NULL while C's columns are to be found. Once they are known, a term that has no place among
+     * them sets it. */
+    int32_t *missed;
+} weft_factors;
+
+enum { NO_COLUMN = -1 };
+#define GOLDEN_HASH 0x9E3779B1U
+
+/* The bits of the least power of two that is at least `count`. */
+WEFT_INLINE int bits_for(int64_t count) {
+    return count > 1 ? weft_bit_width((uint64_t)count - 1) : 0;
+}
+
+#endif
