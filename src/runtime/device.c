@@ -1,5 +1,5 @@
 /* Finding devices. A back end's driver is loaded only when something asks for it. */
-#include "runtime/runtime.h"
+#include "runtime/texture.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -55,6 +55,9 @@ static void open_once(const weft_backend *backend, int ordinal, device_slot *slo
         pthread_mutex_init(&device->build_lock, NULL);
         snprintf(device->info.id, sizeof device->info.id, backend->prelude ? "%s:%d" : "%s",
                  backend->name, ordinal);
+        device->info.has_texture_units = backend->texture_units != NULL;
+        if (!backend->texture_units)
+            weft_texture_software_limits(&device->info);
         if (backend->open(device))
             snprintf(slot->reason, REASON_BYTES, "%s", weft_message());
     }
@@ -160,6 +163,20 @@ weft_status weft_device_get(int index, weft_device **device) {
     return *device ? WEFT_OK
                    : weft_fail(WEFT_INVALID_DEVICE, "there is no device %d: the last is %d", index,
                                count - 1);
+}
+
+void weft_device_list_unusable(weft_unusable_report *report, void *user) {
+    for (int b = 0; b < BACKENDS && report; ++b) {
+        backend_slot *backend = &backends[b];
+        if (!count_devices(backend))
+            report(backend->backend->name, backend->reason, user);
+        for (int ordinal = 0; ordinal < backend->count; ++ordinal) {
+            device_slot *slot = &backend->slots[ordinal];
+            open_once(backend->backend, ordinal, slot);
+            if (*slot->reason)
+                report(slot->device.info.id, slot->reason, user);
+        }
+    }
 }
 
 const weft_device_info *weft_device_describe(const weft_device *device) {

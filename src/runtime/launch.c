@@ -93,6 +93,7 @@ static weft_status prepare(weft_queue *queue, const weft_domain *domain,
             kernel->argument_bytes, kernel->partial_bytes, WEFT_MAX_ARGUMENT_BYTES,
             WEFT_RESULT_BYTES);
     WEFT_TRY(weft_plan_tiles(&queue->device->info, domain, launch));
+    WEFT_TRY(weft_heap_check_launch(queue, launch));
     WEFT_TRY(place_pointers(queue, kernel, launch->arguments, results));
     if (results->count)
         WEFT_TRY(weft_may_wait(queue, "a result in host memory"));

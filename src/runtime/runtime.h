@@ -74,6 +74,7 @@ struct weft_queue {
     weft_workspace workspace;
     _Atomic uint64_t submitted, completed;
     weft_graph *recording;
+    struct weft_heap_host *heaps;
     weft_status refusal; /* of a launch since the last wait */
     char *refusal_message;
 };
@@ -126,6 +127,12 @@ struct weft_backend {
     void (*release)(weft_device *device, const weft_block *block);
     /* Optional: whether kernels can use memory that Weft did not allocate. */
     bool (*reaches)(weft_device *device, const void *pointer);
+
+    /* What a kernel heap is made of. Optional: `lend` gives part of it to the host, and waits, or
+     * queues its way back. */
+    weft_memory_kind heap_memory;
+    weft_status (*lend)(weft_queue *queue, void *part, size_t bytes, bool to_host);
+    const struct weft_texture_units *texture_units; /* optional */
 
     /* Sets `native` unless it is adopted, `control`, `mailbox` and `mail`, all zeroed. */
     weft_status (*open_queue)(weft_queue *queue);
@@ -209,6 +216,11 @@ int weft_collective_workspace(int threads);
 
 /* Runs a launch on the host's cores. Its pointers must be the host's. */
 weft_status weft_cpu_run(const weft_launch_command *launch, weft_workspace *room);
+
+/* Refuses a launch that is given a heap which the host has acquired. */
+weft_status weft_heap_check_launch(const weft_queue *queue, const weft_launch_command *launch);
+/* Tells a CPU queue's heaps that a launch begins or has ended. */
+void weft_heap_mark_launch(weft_queue *queue, bool running);
 
 /* The kernel's compiled form for a wide device, building its module on first use. */
 weft_status weft_bind_kernel(weft_device *device, weft_kernel *kernel, void **entry);

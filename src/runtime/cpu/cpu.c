@@ -39,6 +39,7 @@ static weft_status open_device(weft_device *device) {
     info->memory_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     const long cache_bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
     info->cache_bytes = cache_bytes > 0 ? cache_bytes : 0;
+    info->max_allocation_bytes = info->memory_bytes;
     info->compute_units = omp_get_max_threads();
     info->vector_bytes = 16 << weft_get_settings()->isa;
     info->subgroup_size = 1;
@@ -94,9 +95,16 @@ static void move_part(const weft_command *command, size_t begin, size_t end) {
         memset(to, command->memory.byte, end - begin);
 }
 
+static weft_status launch_kernel(weft_queue *queue, const weft_launch_command *launch) {
+    weft_heap_mark_launch(queue, true);
+    const weft_status status = weft_cpu_run(launch, &queue->workspace);
+    weft_heap_mark_launch(queue, false);
+    return status;
+}
+
 static weft_status submit(weft_queue *queue, const weft_command *command) {
     if (command->kind == WEFT_LAUNCH)
-        return weft_cpu_run(&command->launch, &queue->workspace);
+        return launch_kernel(queue, &command->launch);
     const size_t bytes = command->memory.bytes;
     if (bytes < PARALLEL_BYTES) {
         move_part(command, 0, bytes);

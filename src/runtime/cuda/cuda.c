@@ -36,6 +36,7 @@ static weft_status open_device(weft_device *device) {
     if (cuda->architecture < 70)
         return weft_fail(WEFT_INVALID_DEVICE, "%s is older than compute capability 7.0",
                          info->name);
+    info->max_allocation_bytes = info->memory_bytes;
     info->kind = WEFT_DEVICE_GPU;
     info->wide = info->has_double = true;
     info->compute_units = weft_cuda_attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
@@ -45,6 +46,9 @@ static weft_status open_device(weft_device *device) {
     info->max_scratch_bytes =
         weft_cuda_attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) -
         weft_collective_workspace(info->max_team_size);
+    for (int rank = 1, limit = CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH; rank <= 3; ++rank)
+        for (int axis = 0; axis < rank; ++axis)
+            info->max_image_size[rank - 1][axis] = weft_cuda_attribute(device, limit++);
     return WEFT_OK;
 }
 
@@ -93,6 +97,16 @@ static bool reaches(weft_device *device, const void *pointer) {
     return !freed &&
            !weft_cu.PointerGetAttribute(&address, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, pointer) &&
            address == pointer;
+}
+
+/* Managed memory would move by itself, but page by page. Some systems have only that way. */
+static weft_status lend(weft_queue *queue, void *part, size_t bytes, bool to_host) {
+    const weft_cuda_device *cuda = queue->device->native;
+    IN_CONTEXT(queue->device);
+    if (weft_cuda_attribute(queue->device, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS))
+        WEFT_TRY(CU(MemPrefetchAsync, part, bytes, to_host ? CU_DEVICE_CPU : cuda->handle,
+                    queue->native));
+    return to_host ? weft_drain(queue) : WEFT_OK;
 }
 
 /* ---- Queues ---- */
@@ -269,6 +283,9 @@ const weft_backend weft_cuda_backend = {
     .alloc = alloc,
     .release = release,
     .reaches = reaches,
+    .heap_memory = WEFT_MEMORY_SHARED,
+    .lend = lend,
+    .texture_units = &weft_cuda_texture_units,
     .open_queue = open_queue,
     .close_queue = close_queue,
     .submit = submit,

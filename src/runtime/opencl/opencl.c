@@ -10,6 +10,12 @@ static weft_status free_memory(weft_device *device, size_t *bytes) {
     return WEFT_OK;
 }
 
+static weft_status lend(weft_queue *queue, void *part, size_t bytes, bool to_host) {
+    return to_host ? CL(EnqueueSVMMap, queue->native, true, CL_MAP_READ_AND_WRITE, part, bytes,
+                        CL_NO_EVENTS)
+                   : CL(EnqueueSVMUnmap, queue->native, part, CL_NO_EVENTS);
+}
+
 static weft_status fill(weft_queue *queue, void *to, int byte, size_t bytes) {
     const unsigned char pattern = (unsigned char)byte;
     return CL(EnqueueSVMMemFill, queue->native, to, &pattern, 1, bytes, CL_NO_EVENTS);
@@ -152,6 +158,7 @@ const weft_backend weft_opencl_backend = {
     .free_memory = free_memory,
     .alloc = weft_opencl_alloc,
     .release = weft_opencl_release,
+    .lend = lend,
     .open_queue = open_queue,
     .close_queue = close_queue,
     .submit = submit,

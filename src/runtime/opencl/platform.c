@@ -80,6 +80,7 @@ static void describe(void *id, weft_device_info *info) {
     info->wide = info->has_double = true;
     info->memory_bytes = number(id, CL_DEVICE_GLOBAL_MEM_SIZE);
     info->cache_bytes = number(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+    info->max_allocation_bytes = number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     info->compute_units = (int)number(id, CL_DEVICE_MAX_COMPUTE_UNITS);
     info->vector_bytes = floats > 1 ? 4 * (int)floats : 0;
     info->subgroup_size = 1;
