@@ -121,9 +121,9 @@ WEFT_INLINE void *weft_jagged_alloc_(WEFT_AT_SITE_, weft_heap heap, uint64_t siz
             row = child;
             ++depth;
         }
-        for (; row && weft_head_of_(row)->count == extents[depth - 1]; --depth)
+        for (; depth && weft_head_of_(row)->count == extents[depth - 1]; --depth)
             row = weft_head_of_(row)->parent;
-        if (!row)
+        if (!depth)
             break;
     }
     return array;

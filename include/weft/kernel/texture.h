@@ -76,12 +76,12 @@ WEFT_INLINE bool weft_suits_(WEFT_AT_SITE_, const weft_texture *texture, int ran
 #else
     const bool checked = false;
 #endif
-    const weft_texture_format *format = &texture->format;
     if (checked && texture->rank != rank)
         WEFT_RAISE_AT_SITE_(WEFT_KERNEL_ERROR,
                             "a texture of rank {} was read with rank {} (0 is linear)",
                             texture->rank, rank);
-    else if (checked && (format->normalized ? WEFT_CHANNEL_FLOAT : format->kind) != kind)
+    else if (checked &&
+             (texture->format.normalized ? WEFT_CHANNEL_FLOAT : texture->format.kind) != kind)
         WEFT_RAISE_AT_SITE_(WEFT_KERNEL_ERROR, "a texture was read as a type that it does not give",
                             0, 0);
     else
