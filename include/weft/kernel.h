@@ -70,6 +70,15 @@
 #define weft_load_once(pointer) (*(pointer))
 #endif
 
+/* Asks a CPU to fetch the cache line that lies `ahead` elements past `pointer`. It need not exist.
+ */
+#if WEFT_HOST
+#define weft_prefetch(pointer, ahead) \
+    __builtin_prefetch((const void *)((uintptr_t)(pointer) + (ahead) * sizeof *(pointer)))
+#else
+#define weft_prefetch(pointer, ahead) ((void)0)
+#endif
+
 /* A helper that declares WEFT_CONTEXT as a parameter, and is passed WEFT_HERE, can use all that a
  * kernel's body can: ids, teams and errors. */
 #define WEFT_CONTEXT weft_context *weft_ WEFT_UNUSED

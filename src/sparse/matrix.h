@@ -45,6 +45,7 @@ struct weft_matrix {
     const weft_form *kind;   /* NULL until the analysis */
     void *form;
     size_t form_bytes;
+    bool scattered; /* the CSR form's, on a CPU */
     int block_size; /* these two are the options of the conversion to the wanted form */
     size_t max_bytes;
     weft_long_rows long_rows; /* its `limit` is 0 until they have been found */
@@ -90,6 +91,9 @@ weft_status weft_sum_over_ranks(const weft_matrix *matrix, double *values, int c
 /* Finds the matrix's long rows, once; and sums their pieces, before a product that uses them. */
 weft_status weft_find_long_rows(weft_matrix *matrix);
 weft_status weft_multiply_long_rows(weft_matrix *matrix, const void *x);
+
+/* Whether most of a sample of the entries lie more than `reach` columns from their row. */
+weft_status weft_is_scattered(const weft_matrix *matrix, int64_t reach, bool *scattered);
 
 extern const weft_form weft_csr_form, weft_patterns_form, weft_sliced_form;
 

@@ -187,7 +187,7 @@ static int sixteen(int64_t row) {
 TEST(columns_scattered_past_the_cache) {
     const int64_t cols = weft_min((int64_t)test_device()->cache_bytes / 16 + ROWS, 8000000);
     const weft_host_csr a = random_matrix(WEFT_F64, ROWS, cols, sixteen, 6);
-    check_form(&a, "sliced");
+    check_form(&a, test_device()->wide ? "sliced" : "csr");
 }
 
 TEST(new_values_reach_the_form) {

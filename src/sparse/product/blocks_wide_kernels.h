@@ -6,7 +6,7 @@ WEFT_FORWARD(SCALAR)
 /* `block` is a constant to the compiler, so that the sums stay in registers. */
 WEFT_INLINE void T(multiply_node)(patterns_form form, weft_product product, int32_t node, int block,
                                   weft_dots *dots) {
-    const uint32_t id = pattern_id(form, node);
+    const uint32_t id = pattern_id(&form, node);
     if (!id) {
         NOT_UNROLLED for (int32_t row = node * block; row < (node + 1) * block; ++row)
             T(finish_row)(product, row, T(sum_row)(form.others, product.x, row, 0, 1), dots);

@@ -24,6 +24,14 @@ WEFT_KERNEL(list_pieces, (weft_csr, csr), (const int32_t *, firsts), (weft_long_
             rows.pieces[firsts[row] + index] = piece;
         }
 }
+
+WEFT_KERNEL(count_distant, (weft_csr, csr), (int64_t, reach), WEFT_SUM(int, distant)) {
+    WEFT_FOR(i) {
+        const int64_t entry = (int64_t)(scramble(i + 1) % csr.entries);
+        const int64_t distance = weft_csr_column(csr, entry) - weft_csr_row_of(csr, entry);
+        weft_reduce_sum(distant, distance > reach || distance < -reach);
+    }
+}
 WEFT_END_MODULE
 
 #include "sparse/matrix.h"
@@ -84,8 +92,19 @@ weft_status weft_multiply_long_rows(weft_matrix *matrix, const void *x) {
         matrix->queue, weft_with_cost(teams, PIECE_ENTRIES), matrix->csr, *rows, x);
 }
 
+weft_status weft_is_scattered(const weft_matrix *matrix, int64_t reach, bool *scattered) {
+    enum { SAMPLE = 256 };
+    int distant = 0;
+    if (matrix->csr.entries && matrix->csr.cols > reach)
+        WEFT_TRY(count_distant(matrix->queue, weft_range(SAMPLE), matrix->csr, reach, &distant));
+    *scattered = distant > SAMPLE * 2 / 3;
+    return WEFT_OK;
+}
+
 static weft_status build(weft_matrix *matrix) {
     matrix->form_bytes = weft_csr_bytes(matrix);
+    if (!weft_is_wide(matrix->queue))
+        WEFT_TRY(weft_is_scattered(matrix, CPU_REACH, &matrix->scattered));
     return weft_find_long_rows(matrix);
 }
 
@@ -95,7 +114,8 @@ static weft_status refill(weft_matrix *matrix) {
 }
 
 static weft_status multiply(weft_matrix *matrix, const weft_product *product, double *dots) {
-    const csr_form form = {matrix->csr, matrix->long_rows, lane_bits_for(&matrix->csr)};
+    const csr_form form = {matrix->csr, matrix->long_rows, lane_bits_for(&matrix->csr),
+                           matrix->scattered};
     WEFT_TRY(weft_multiply_long_rows(matrix, product->x));
     if (!weft_is_wide(matrix->queue))
         return LAUNCH_FUSED(matrix, csr_cpu, weft_row_blocks(&form.csr), form, product, dots);

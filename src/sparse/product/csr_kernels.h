@@ -51,6 +51,24 @@ WEFT_INLINE void T(csr_wide_rows)(WEFT_CONTEXT, csr_form form, weft_product prod
 }
 WIDE_KERNELS(csr_wide, csr_form, 6)
 
+/* Asks for the x of entries some way ahead, which no branch between the rows then holds up. */
+WEFT_INLINE scalar_t T(sum_scattered_row)(csr_form form, const void *x, int64_t row) {
+    enum { AHEAD = 48 };
+    const weft_csr csr = form.csr;
+    const int64_t begin = weft_csr_start(csr, row), end = weft_csr_start(csr, row + 1);
+    if (end - begin > form.long_rows.limit || end + AHEAD > csr.entries)
+        return T(sum_row)(form, x, row, 0, 1);
+    scalar_t sum = s_zero();
+    for (int64_t k = begin; k < end; ++k) {
+        weft_prefetch((const scalar_t *)x, csr.columns[k + AHEAD]);
+        sum = s_madd(((const scalar_t *)csr.values)[k],
+                     ((const scalar_t *)x)[weft_csr_column(csr, k)], sum);
+    }
+    weft_prefetch((const scalar_t *)csr.values, end + 256);
+    weft_prefetch(csr.columns, end + 512);
+    return sum;
+}
+
 WEFT_INLINE void T(csr_cpu_rows)(WEFT_CONTEXT, csr_form form, weft_product product,
                                  weft_dots *dots) {
     WEFT_FOR(block) {
@@ -58,7 +76,8 @@ WEFT_INLINE void T(csr_cpu_rows)(WEFT_CONTEXT, csr_form form, weft_product produ
         const int count = (int)weft_min(BLOCK_ROWS, form.csr.rows - first);
         scalar_t sums[BLOCK_ROWS];
         for (int r = 0; r < count; ++r)
-            sums[r] = T(sum_row)(form, product.x, first + r, 0, 1);
+            sums[r] = form.scattered ? T(sum_scattered_row)(form, product.x, first + r)
+                                     : T(sum_row)(form, product.x, first + r, 0, 1);
         T(finish_block)(product, first, count, sums, dots);
     }
 }

@@ -41,10 +41,10 @@ typedef struct {
     int32_t rows_each; /* for a thread of a wide device */
 } patterns_form;
 
-WEFT_INLINE uint32_t pattern_id(patterns_form form, int64_t row) {
-    return form.id_bytes == 1   ? ((const uint8_t *)form.ids)[row]
-           : form.id_bytes == 2 ? ((const uint16_t *)form.ids)[row]
-                                : ((const uint32_t *)form.ids)[row];
+WEFT_INLINE uint32_t pattern_id(const patterns_form *form, int64_t row) {
+    return form->id_bytes == 1   ? ((const uint8_t *)form->ids)[row]
+           : form->id_bytes == 2 ? ((const uint16_t *)form->ids)[row]
+                                 : ((const uint32_t *)form->ids)[row];
 }
 
 /* The k-th entry to take, from both ends in turn. A value and its mirror are then read at about the

@@ -212,7 +212,7 @@ static weft_status build_with(builder *build, patterns_form *form) {
     uint32_t table_entries = 0;
     WEFT_TRY(find_patterns(build, &table_entries));
 
-    form->others = (csr_form){matrix->csr, matrix->long_rows, 0};
+    form->others = (csr_form){.csr = matrix->csr, .long_rows = matrix->long_rows};
     form->common = first_constant(build);
     form->id_bytes = table_entries <= UINT8_MAX ? 1 : table_entries <= UINT16_MAX ? 2 : 4;
     /* A batch of a product may read past the last pattern. */

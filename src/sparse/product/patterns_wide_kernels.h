@@ -49,11 +49,11 @@ WEFT_INLINE void T(multiply_rows)(WEFT_CONTEXT, patterns_form form, weft_product
             continue;
         const uint32_t end =
             (uint32_t)weft_min(first + form.rows_each * BLOCK_ROWS, form.others.csr.rows);
-        uint32_t next_id = pattern_id(form, first);
+        uint32_t next_id = pattern_id(&form, first);
         NOT_UNROLLED for (uint32_t row = (uint32_t)first; row < end; row += BLOCK_ROWS) {
             const uint32_t id = next_id;
             if (row + BLOCK_ROWS < end)
-                next_id = pattern_id(form, row + BLOCK_ROWS);
+                next_id = pattern_id(&form, row + BLOCK_ROWS);
             const scalar_t sum = id ? T(sum_pattern)(form, product.x, id, (int32_t)row, batch)
                                     : T(sum_row)(form.others, product.x, row, 0, 1);
             T(finish_row)(product, row, sum, dots);

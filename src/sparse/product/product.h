@@ -33,7 +33,8 @@ typedef struct {
 
 enum {
     PIECE_ENTRIES = 2048,
-    BLOCK_ROWS = 256 /* an item of a CPU's product; the threads of a wide device's tile */
+    CPU_REACH = 1 << 16, /* columns further than this from their row miss a core's own cache */
+    BLOCK_ROWS = 256     /* an item of a CPU's product; the threads of a wide device's tile */
 };
 
 /* For a GPU's loop that would only cost registers, and a CPU's loop over lanes, which compilers
@@ -99,6 +100,7 @@ typedef struct {
     weft_csr csr;
     weft_long_rows long_rows;
     int32_t lane_bits; /* log2 of the lanes that share a row, on a wide device */
+    int32_t scattered; /* a CPU should ask for x ahead of its use */
 } csr_form;
 
 #endif

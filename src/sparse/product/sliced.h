@@ -33,6 +33,7 @@ typedef struct {
     void *values;
     int64_t first_column, end_column;
     int32_t height, run;
+    int32_t max_entries; /* a longer row is read from the CSR */
     int32_t blocks_each; /* for a thread of a wide device */
 } sliced_form;           /* one panel */
 

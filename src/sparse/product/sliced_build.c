@@ -25,7 +25,7 @@ WEFT_INLINE int measure_row(sliced_form form, int64_t row, int *near_slots) {
     if (row >= csr.rows)
         return 0;
     const int64_t length = weft_csr_start(csr, row + 1) - weft_csr_start(csr, row);
-    if (length > form.others.long_rows.limit || length > MAX_SLOTS * form.run)
+    if (length > form.max_entries)
         return form.end_column == csr.cols ? FROM_CSR : 0;
     const int64_t end = panel_edge(form, row, form.end_column);
     int near = 0, slots = 0;
@@ -33,15 +33,6 @@ WEFT_INLINE int measure_row(sliced_form form, int64_t row, int *near_slots) {
         near += is_near(row, weft_csr_column(csr, k));
     *near_slots = near < slots ? near : MAX_SLOTS;
     return slots;
-}
-
-/* Counts which of some scattered entries lie more than `reach` columns from their row. */
-WEFT_KERNEL(count_scattered, (weft_csr, csr), (int64_t, reach), WEFT_SUM(int, scattered)) {
-    WEFT_FOR(i) {
-        const int64_t entry = (int64_t)(scramble(i + 1) % csr.entries);
-        const int64_t distance = weft_csr_column(csr, entry) - weft_csr_row_of(csr, entry);
-        weft_reduce_sum(scattered, distance > reach || distance < -reach);
-    }
 }
 
 /* Sorts each block, longest row first and those from the CSR last, and sizes its slices. */
@@ -145,7 +136,7 @@ static weft_status refill(weft_matrix *matrix) {
 
 /* Each half of a GPU's cache keeps its own copy of what all threads read, beside the streams. */
 static weft_status count_panels(const weft_matrix *matrix, int run, int *panels) {
-    enum { SAMPLE = 256 };
+
     const weft_device_info *device = weft_device_describe(weft_queue_device(matrix->queue));
     const int64_t fits = (int64_t)(device->cache_bytes / 3 / weft_scalar_size(matrix->scalar));
     const int64_t needed = fits ? (matrix->csr.cols + fits - 1) / fits : 1;
@@ -154,9 +145,9 @@ static weft_status count_panels(const weft_matrix *matrix, int run, int *panels)
     if (!device->wide || run > 1 || needed < 2 || needed > MAX_PANELS ||
         weft_row_cost(&matrix->csr) < 4.0 * (double)needed)
         return WEFT_OK;
-    int scattered;
-    WEFT_TRY(count_scattered(matrix->queue, weft_range(SAMPLE), matrix->csr, fits / 4, &scattered));
-    *panels = scattered > SAMPLE / 2 ? (int)needed : 1;
+    bool scattered;
+    WEFT_TRY(weft_is_scattered(matrix, fits / 8, &scattered));
+    *panels = scattered ? (int)needed : 1;
 
     return WEFT_OK;
 }
@@ -164,7 +155,7 @@ static weft_status count_panels(const weft_matrix *matrix, int run, int *panels)
 static weft_status build(weft_matrix *matrix) {
     WEFT_TRY(weft_find_long_rows(matrix));
     const weft_csr csr = matrix->csr;
-    const csr_form others = {csr, matrix->long_rows, 0};
+    const csr_form others = {.csr = csr, .long_rows = matrix->long_rows};
     uint32_t runs;
     WEFT_TRY(find_runs(matrix->queue, weft_with_cost(weft_range(csr.rows), weft_row_cost(&csr)),
                        others, &runs));
@@ -172,10 +163,20 @@ static weft_status build(weft_matrix *matrix) {
     if (!csr.entries || weft_row_cost(&csr) > MAX_SLOTS * run / 2.0)
         return weft_fail(WEFT_UNSUPPORTED, "the matrix's rows are too long for slices, or empty");
 
+    bool scattered = false;
+    if (run == 1 && !weft_is_wide(matrix->queue))
+        WEFT_TRY(weft_is_scattered(matrix, CPU_REACH, &scattered));
+    if (scattered)
+        return weft_fail(WEFT_UNSUPPORTED, "a CPU would wait for x, however the matrix is stored");
+
     sliced_panels *form = matrix->form = calloc(1, sizeof *form);
     if (!form)
         return weft_no_host_memory();
     WEFT_TRY(count_panels(matrix, run, &form->count));
+    /* A CPU does well on a long row as it is, and would read all of its slice's padding. */
+    const double longest = weft_is_wide(matrix->queue)
+                               ? (double)others.long_rows.limit
+                               : fmin(2 * weft_row_cost(&csr) + 8, (double)others.long_rows.limit);
     matrix->form_bytes = 0;
     for (int p = 0; p < form->count; ++p) {
         form->panels[p] =
@@ -183,7 +184,8 @@ static weft_status build(weft_matrix *matrix) {
                           .first_column = csr.cols * p / form->count,
                           .end_column = csr.cols * (p + 1) / form->count,
                           .height = weft_is_wide(matrix->queue) ? WIDE_SLICE : CPU_SLICE,
-                          .run = run};
+                          .run = run,
+                          .max_entries = (int32_t)weft_min(longest, MAX_SLOTS * run)};
         WEFT_TRY(lay_out(matrix, &form->panels[p], form->count));
     }
     return refill(matrix);
