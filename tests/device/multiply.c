@@ -138,6 +138,8 @@ TEST(rows_of_every_length) {
 }
 
 TEST(heavy_rows_with_far_columns) {
+    check_multiply(random_matrix(WEFT_C64, 5, 90, all, 3),
+                   random_matrix(WEFT_C64, 90, 2000000, few, 4));
     check_multiply(random_matrix(WEFT_F64, 6, 3000, rarely_long, 1),
                    random_matrix(WEFT_F64, 3000, 3000000, rarely_long, 2));
 }

@@ -5,6 +5,7 @@
 #define WEFT_SPARSE_MULTIPLY_H
 
 #include "sparse/operations/entries.h"
+#include "sparse/product/product.h"
 
 #include <weft/kernel/bits.h>
 WEFT_EMBED("sparse/operations/multiply.h")

@@ -5,7 +5,6 @@
 #define WEFT_SPARSE_MULTIPLY_HASH_H
 
 #include "sparse/operations/multiply_wide.h"
-#include "sparse/product/product.h"
 WEFT_EMBED("sparse/operations/multiply_hash.h")
 
 enum { ANY_PROBES = 0, HEAVY_TEAM = 256, WINDOW_WORDS = 25 * HEAVY_TEAM /* of a bitmap */ };
@@ -55,7 +54,7 @@ WEFT_INLINE int find_slot(int32_t *keys, product_crew crew, int32_t column, bool
                           bool *absent) {
     const int all = 1 << (crew.table_bits + SUBGROUP_BITS - crew.bits);
     int place = place_of(crew, (int)((uint32_t)column * GOLDEN_HASH >> (32 - crew.table_bits)));
-    ONCE_MOSTLY for (int probe = 0; probes == ANY_PROBES || probe < probes; ++probe) {
+    NOT_UNROLLED for (int probe = 0; probes == ANY_PROBES || probe < probes; ++probe) {
         int32_t found = weft_atomic_load(keys + place);
         if (found == NO_COLUMN && claims)
             found = claim_key(keys + place, column);

@@ -39,7 +39,7 @@ WEFT_INLINE void T(add_in_turn)(scalar_t *sums, int place, scalar_t term, int sh
         own_turn = weft_popcount(weft_subgroup_match(place) & ((1U << weft_subgroup_lane()) - 1));
     if (place < 0)
         own_turn = -1;
-    ONCE_MOSTLY do {
+    NOT_UNROLLED do {
         if (turn++ == own_turn)
             sums[place] = s_add(sums[place], term);
         weft_subgroup_barrier();

@@ -11,7 +11,7 @@ WEFT_INLINE scalar_t T(take_column)(merge_heads *heads, const scalar_t *factors,
         heads->column[h] == column ? ((const scalar_t *)b.values)[heads->at[h]] : s_zero();
     pass_column(heads, b, column);
     WEFT_UNROLL for (int h = 0; h < HEADS; ++h) sum = s_madd(factors[h], values[h], sum);
-    ONCE_MOSTLY for (int partner = 1; partner < 1 << crew.bits; partner *= 2) sum =
+    NOT_UNROLLED for (int partner = 1; partner < 1 << crew.bits; partner *= 2) sum =
         s_add(sum, weft_subgroup_shuffle(sum, weft_subgroup_lane() ^ partner));
     return sum;
 }
@@ -48,7 +48,7 @@ WEFT_INLINE void T(merge_row)(weft_factors factors, product_crew crew, int64_t r
     int64_t first = weft_csr_start(c, row);
     for (int left = (int)(weft_csr_start(c, next_row) - first); weft_subgroup_any(left > 0);
          left -= STAGED, first += STAGED) {
-        ONCE_MOSTLY for (int i = 0; i < STAGED && weft_subgroup_any(i < left); ++i) {
+        NOT_UNROLLED for (int i = 0; i < STAGED && weft_subgroup_any(i < left); ++i) {
             uint32_t column = known ? 0 : least_column(&heads, crew);
             if (i >= left)
                 column = ENDED - 1;

@@ -9,13 +9,6 @@ WEFT_EMBED("sparse/operations/multiply_wide.h")
 
 enum { SUBGROUP_BITS = WEFT_BIT_WIDTH(WEFT_SUBGROUP) - 1, PRODUCT_TEAM = 128 };
 
-/* For loops that mostly end in their first trip. */
-#if WEFT_HOST
-#define ONCE_MOSTLY
-#else
-#define ONCE_MOSTLY _Pragma("unroll 1")
-#endif
-
 typedef struct {
     int32_t slot_bits;  /* of a sub-group's room: the slots of its tables, or its heads */
     int32_t rows;       /* of a sub-group: at most one for each lane */
