@@ -49,7 +49,8 @@ WEFT_INLINE merge_heads first_heads(weft_csr a, weft_csr b, product_crew crew, i
 WEFT_INLINE uint32_t least_column(const merge_heads *heads, product_crew crew) {
     uint32_t least = heads->column[0];
     WEFT_UNROLL for (int h = 1; h < HEADS; ++h) least = weft_min(least, heads->column[h]);
-    NOT_UNROLLED for (int partner = 1; partner < 1 << crew.bits; partner *= 2) {
+    const int lanes = 1 << crew.bits;
+    NOT_UNROLLED for (int partner = 1; partner < lanes; partner *= 2) {
         const uint32_t other = weft_subgroup_shuffle(least, weft_subgroup_lane() ^ partner);
         least = weft_min(least, other);
     }

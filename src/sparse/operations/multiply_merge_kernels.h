@@ -11,8 +11,10 @@ WEFT_INLINE scalar_t T(take_column)(merge_heads *heads, const scalar_t *factors,
         heads->column[h] == column ? ((const scalar_t *)b.values)[heads->at[h]] : s_zero();
     pass_column(heads, b, column);
     WEFT_UNROLL for (int h = 0; h < HEADS; ++h) sum = s_madd(factors[h], values[h], sum);
-    NOT_UNROLLED for (int partner = 1; partner < 1 << crew.bits; partner *= 2) sum =
-        s_add(sum, weft_subgroup_shuffle(sum, weft_subgroup_lane() ^ partner));
+    const int lanes = 1 << crew.bits;
+    NOT_UNROLLED for (int partner = 1; partner < lanes; partner *= 2) {
+        sum = s_add(sum, weft_subgroup_shuffle(sum, weft_subgroup_lane() ^ partner));
+    }
     return sum;
 }
 
