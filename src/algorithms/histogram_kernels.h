@@ -17,10 +17,16 @@ WEFT_KERNEL(TYPED(count_in_place), (const ELEMENT *, values), (int64_t *, counts
     }
 }
 
-/* A lane on its own needs no atomics, and finds bins in batches so that a CPU vectorises that. */
+/* A lane on its own needs no atomics, and finds even bins in batches that a CPU vectorises. */
 WEFT_INLINE void TYPED(count_alone)(const ELEMENT *values, int count, uint32_t *own, binning rule) {
     enum { BATCH = 64 };
     int i = 0;
+    for (; !rule.even && i + 8 <= count; i += 8) {
+        WEFT_UNROLL for (int b = 0; b < 8; ++b) {
+            if ((uint64_t)values[i + b] < (uint64_t)rule.bins)
+                ++own[(uint64_t)values[i + b]];
+        }
+    }
     for (; i + BATCH <= count; i += BATCH) {
         uint32_t bins[BATCH];
         for (int b = 0; b < BATCH; ++b)

@@ -4,22 +4,36 @@
 WEFT_MODULE(chunk_sort)
 WEFT_FORWARD(KEY, VALUE_SIZE)
 
+/* Only floating keys pay for folding. Compilers make a loop of each case. */
+WEFT_INLINE uint32_t SORTING(digit_of)(KEY key, key_order order, digit_rule rule, bool folds) {
+    return DIGIT(folds ? FOLDED(key, order) : key, rule);
+}
+
+WEFT_INLINE void SORTING(count_keys)(const KEY *keys, int64_t count, uint64_t *counts,
+                                     int64_t stride, key_order order, digit_rule rule, bool folds) {
+    /* Two tables, so that a run of equal digits does not wait on one counter. */
+    uint64_t tables[2][RADIX] = {{0}};
+    int64_t i = 0;
+    for (; i + 8 <= count; i += 8) {
+        WEFT_UNROLL for (int k = 0; k < 8; ++k) {
+            ++tables[k % 2][SORTING(digit_of)(keys[i + k], order, rule, folds)];
+        }
+    }
+    for (; i < count; ++i)
+        ++tables[0][SORTING(digit_of)(keys[i], order, rule, folds)];
+    for (int digit = 0; digit < RADIX; ++digit)
+        counts[digit * stride] = tables[0][digit] + tables[1][digit];
+}
+
 WEFT_KERNEL(SORTING(count_chunks), (const KEY *, keys), (int64_t, n), (int64_t, chunks),
             (uint64_t *, counts), (key_order, order), (int, pass)) {
     const digit_rule rule = rule_for_pass(order, pass);
     WEFT_FOR(chunk) {
-        /* Two tables, so that a run of equal digits does not wait on one counter. */
-        uint64_t even[RADIX] = {0}, odd[RADIX] = {0};
-        const int64_t end = n * (chunk + 1) / chunks;
-        int64_t i = n * chunk / chunks;
-        for (; i + 1 < end; i += 2) {
-            ++even[DIGIT(FOLDED(keys[i], order), rule)];
-            ++odd[DIGIT(FOLDED(keys[i + 1], order), rule)];
-        }
-        if (i < end)
-            ++even[DIGIT(FOLDED(keys[i], order), rule)];
-        for (int digit = 0; digit < RADIX; ++digit)
-            counts[digit * chunks + chunk] = even[digit] + odd[digit];
+        const int64_t first = n * chunk / chunks, count = n * (chunk + 1) / chunks - first;
+        if (order.fold)
+            SORTING(count_keys)(keys + first, count, counts + chunk, chunks, order, rule, true);
+        else
+            SORTING(count_keys)(keys + first, count, counts + chunk, chunks, order, rule, false);
     }
 }
 
@@ -33,7 +47,7 @@ WEFT_KERNEL(SORTING(move_chunks), (const KEY *, keys), (const VALUE *, values), 
             next[digit] = starts[digit * chunks + chunk];
         for (int64_t i = n * chunk / chunks, end = n * (chunk + 1) / chunks; i < end; ++i) {
             const KEY key = keys[i];
-            const uint64_t to = next[DIGIT(FOLDED(key, order), rule)]++;
+            const uint64_t to = next[SORTING(digit_of)(key, order, rule, order.fold)]++;
             new_keys[to] = key;
             if (VALUE_SIZE)
                 new_values[to] = values[i];

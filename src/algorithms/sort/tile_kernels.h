@@ -84,7 +84,7 @@ WEFT_INLINE void SORTING(stage_row)(tile_tables *tables, int row, KEY *own, cons
 WEFT_INLINE void SORTING(write_runs)(const tile_tables *tables, int lane, KEY *keys, VALUE *values,
                                      int count, key_order order, digit_rule rule) {
     const KEY *staged_keys = (const KEY *)(tables + 1);
-    const VALUE *staged_values = (const VALUE *)(staged_keys + EACH * LANES);
+    const VALUE *staged_values WEFT_UNUSED = (const VALUE *)(staged_keys + EACH * LANES);
     WEFT_UNROLL for (int k = 0; k < EACH; ++k) {
         const KEY key = staged_keys[k * LANES + lane];
         const int64_t to = tables->offsets[DIGIT(key, rule)] + lane;
@@ -126,8 +126,8 @@ WEFT_TUNED_KERNEL(LANES, 4, SORTING(move_tiles), (const KEY *, keys), (const VAL
         WEFT_LANES(lane) {
             if (lane % 32 < WEFT_SUBGROUP)
                 SORTING(stage_row)
-                (tables, lane / 32, WEFT_LANE(own), keys + first,
-                 VALUE_SIZE ? values + first : values, count, order, rule);
+            (tables, lane / 32, WEFT_LANE(own), keys + first, VALUE_SIZE ? values + first : values,
+             count, order, rule);
         }
         WEFT_LANES(digit) {
             const uint64_t start =
