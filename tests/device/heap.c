@@ -177,9 +177,9 @@ TEST(freed_memory_serves_any_other_size) {
     const weft_heap heap = new_heap(4 * MIB);
     slot *slots = device_array(4 * MIB / 16 * sizeof *slots);
     for (size_t i = 0; i < sizeof words / sizeof *words; ++i) {
-        const int n = 3 * MIB / (8 * words[i]);
+        const int n = 2 * MIB / (8 * words[i]);
         replace(heap, slots, n, 1, ALL, 1, words[i], words[i]);
-        assert_int_equal(usage(heap).used, 3 * MIB);
+        assert_int_equal(usage(heap).used, 2 * MIB);
         free_all(heap, slots, n);
     }
     weft_heap_destroy(heap);

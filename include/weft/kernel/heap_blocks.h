@@ -177,6 +177,7 @@ WEFT_INLINE char *weft_heap_take_large_(const weft_heap *heap, uint64_t bytes) {
         if (page != WEFT_HEAP_NO_PAGE_) {
             weft_atomic_store(weft_heap_state_(heap, page),
                               weft_heap_make_state_(WEFT_HEAP_LARGE_, (uint32_t)count));
+            WEFT_HEAP_ORDER_();
             return weft_heap_page_address_(heap, page);
         }
     }
@@ -222,9 +223,7 @@ WEFT_INLINE bool weft_heap_give_bits_(const weft_heap *heap, weft_heap_spot_ spo
     WEFT_HEAP_ORDER_();
     const uint64_t freed =
         weft_atomic_and(weft_heap_live_(heap, spot.page) + spot.place / 64, ~bits) & bits;
-#if !WEFT_CUDA /* there, the word came from the one cache that all threads share */
-    WEFT_HEAP_ORDER_();
-#endif
+    WEFT_HEAP_ORDER_DEPENDENT_();
     if (freed)
         weft_heap_add_spare_(heap, spot.page, spot.kind - 1, weft_bit_count_(freed));
     return freed == bits;

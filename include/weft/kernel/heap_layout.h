@@ -42,6 +42,14 @@ enum {
 #define WEFT_HEAP_ORDER_() weft_fence()
 #endif
 
+/* The same between two atomic operations, when the second depends on the result of the first. On
+ * CUDA both then pass in order through the one cache that all threads share. */
+#if WEFT_CUDA
+#define WEFT_HEAP_ORDER_DEPENDENT_() ((void)0)
+#else
+#define WEFT_HEAP_ORDER_DEPENDENT_() WEFT_HEAP_ORDER_()
+#endif
+
 /* ---- Bits ---- */
 
 #define weft_lowest_bit_(word) ((uint32_t)weft_countr_zero(word))

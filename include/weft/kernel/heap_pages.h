@@ -66,12 +66,13 @@ WEFT_INLINE uint32_t weft_heap_find_run_(const weft_heap *heap, uint32_t from, u
     return WEFT_HEAP_NO_PAGE_;
 }
 
-/* Takes a run below `end`, the lowest as a rule. Threads that lose a race scatter. */
+/* Takes a run below `end`, the lowest as a rule. Threads that lose a race scatter, to
+ * multiples of their count, so that equal runs leave no gaps. */
 WEFT_INLINE uint32_t weft_heap_search_(const weft_heap *heap, uint32_t end, uint32_t count) {
     uint64_t *rover = heap->control + WEFT_HEAP_ROVER_;
     const uint32_t start = (uint32_t)weft_atomic_add(rover, (uint64_t)count);
     for (uint32_t from = start % end, dice = start;;) {
-        const uint32_t first = weft_heap_find_run_(heap, from, end, count);
+        const uint32_t first = weft_heap_find_run_(heap, from - from % count, end, count);
         if (first == WEFT_HEAP_NO_PAGE_) {
             if (!from)
                 return first;
@@ -116,7 +117,7 @@ WEFT_INLINE uint32_t weft_heap_take_pages_(const weft_heap *heap, uint32_t count
         weft_atomic_add(extent, -(uint64_t)count);
     else
         weft_atomic_max(heap->control + WEFT_HEAP_REACH_, (uint64_t)first + count);
-    WEFT_HEAP_ORDER_();
+    WEFT_HEAP_ORDER_DEPENDENT_();
     return first;
 }
 
@@ -163,14 +164,17 @@ WEFT_INLINE void weft_heap_add_spare_(const weft_heap *heap, uint32_t page, uint
     }
 }
 
-/* Takes the page's spare blocks, if it is still of this class, and counts them. */
-WEFT_INLINE uint32_t weft_heap_take_spare_(const weft_heap *heap, uint32_t page,
-                                           uint32_t size_class) {
+/* Takes the page off the list and, if it is still of that class, takes and counts its spare blocks.
+ */
+WEFT_INLINE uint32_t weft_heap_take_spare_(const weft_heap *heap, uint32_t list, uint32_t page) {
+    if (!weft_heap_unlist_(heap, list, page))
+        return 0;
     uint64_t *state = weft_heap_state_(heap, page);
-    const uint64_t none = weft_heap_make_state_(size_class + 1, 0);
-    WEFT_HEAP_ORDER_();
-    for (uint64_t seen = weft_atomic_load(state); weft_heap_kind_(seen) == size_class + 1;) {
-        const uint64_t found = weft_atomic_compare_exchange(state, seen, none);
+    const uint32_t kind = list / 2 + 1;
+    WEFT_HEAP_ORDER_DEPENDENT_();
+    for (uint64_t seen = weft_atomic_load(state); weft_heap_kind_(seen) == kind;) {
+        const uint64_t found =
+            weft_atomic_compare_exchange(state, seen, weft_heap_make_state_(kind, 0));
         if (found == seen)
             return (uint32_t)seen;
         seen = found;
@@ -178,40 +182,30 @@ WEFT_INLINE uint32_t weft_heap_take_spare_(const weft_heap *heap, uint32_t page,
     return 0;
 }
 
-/* Whether any page that was once used is free. */
-WEFT_INLINE bool weft_heap_has_freed_pages_(const weft_heap *heap) {
-    const uint64_t extent = weft_atomic_load(heap->control + WEFT_HEAP_EXTENT_);
-    return (uint32_t)extent < weft_least_((int64_t)(extent >> 32), heap->pages);
-}
-
-/* A cursor over the spare blocks of a listed page, or 0. The search starts at page `near`, and
- * goes far only if the heap would otherwise have to grow. */
+/* A cursor over the spare blocks of a listed page, or 0. It tries page `near`, then the others of
+ * its word, and searches further only if the heap would otherwise have to grow. */
 WEFT_INLINE uint64_t weft_heap_adopt_(const weft_heap *heap, uint32_t list, uint32_t near) {
     const uint64_t *count = heap->control + WEFT_HEAP_LIST_COUNTS_ + list;
     const uint64_t *map = weft_heap_list_(heap, list);
+    uint32_t at = near / 64;
+    uint64_t listed = weft_atomic_load(map + at);
+    const uint64_t extent = weft_atomic_load(heap->control + WEFT_HEAP_EXTENT_);
     const uint32_t words = (uint32_t)(weft_atomic_load(heap->control + WEFT_HEAP_REACH_) + 63) / 64;
-    const bool brief = weft_heap_has_freed_pages_(heap) && list % 2 == 0;
-    uint32_t at = words ? near / 64 % words : 0;
-    const uint32_t end = brief ? (uint32_t)weft_least_(at + WEFT_HEAP_STRIDE_, words) : words;
-    for (bool last_lap = brief; (int64_t)weft_atomic_load(count) > 0;) {
-        at = weft_heap_skip_(map, at, end, 0);
-        if (at == end) {
-            if (last_lap)
-                break;
-            at = 0, last_lap = true;
-            continue;
-        }
-        const uint64_t listed = weft_atomic_load(map + at);
+    const bool has_freed_pages =
+        (uint32_t)extent < weft_least_((int64_t)(extent >> 32), heap->pages);
+    for (bool last_lap = false;; listed = weft_atomic_load(map + at)) {
         const uint32_t page = 64 * at + weft_bit_near_(listed, near);
-        const uint32_t spare = listed && weft_heap_unlist_(heap, list, page)
-                                   ? weft_heap_take_spare_(heap, page, list / 2)
-                                   : 0;
+        const uint32_t spare = listed ? weft_heap_take_spare_(heap, list, page) : 0;
         if (spare)
             return weft_heap_make_cursor_(page, spare);
-        if (brief)
-            break;
+        if ((has_freed_pages && list % 2 == 0) || (int64_t)weft_atomic_load(count) <= 0)
+            return 0;
+        at = weft_heap_skip_(map, at, words, 0);
+        if (at == words && last_lap)
+            return 0;
+        if (at == words)
+            at = 0, last_lap = true;
     }
-    return 0;
 }
 
 #endif
