@@ -73,7 +73,7 @@ static void shape_for_wide(weft_launch_plan *plan, int64_t items, double cost, b
     for (int d = 0; d < 3; ++d)
         plan->tile[d] = (int64_t)1 << bits[d];
 
-    int each = plan->rank > 1 && items >= 1 << 22 ? 4 : 1;
+    int each = items < 1 << 22 ? 1 : plan->rank > 1 ? 4 : 2;
     if (reduces)
         each = items <= 2048 ? 8 : 4; /* one tile needs no second stage */
     plan->tile[3 - plan->rank] *= most(1, (int64_t)(each / cost));
