@@ -17,8 +17,8 @@ typedef struct {
     char id[16];    /* "cpu", "cuda:0", "opencl:1": what weft_device_find takes */
     char name[128]; /* the hardware's own */
     weft_device_kind kind;
-    bool wide; /* runs a thread for each item; false if a core loops over a tile */
-    size_t cache_bytes;       /* of the last level; 0 if it is unknown */
+    bool wide;          /* runs a thread for each item; false if a core loops over a tile */
+    size_t cache_bytes; /* of the last level; 0 if it is unknown */
     size_t memory_bytes, max_allocation_bytes;
     int compute_units;        /* threads of the CPU, multiprocessors of a GPU */
     int vector_bytes;         /* of one vector instruction; 0 where threads are scalar */
