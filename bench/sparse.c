@@ -109,8 +109,8 @@ int main(int argc, char **argv) {
         if (p.host.scalar == WEFT_F64 && p.host.offsets[p.host.rows] <= INT32_MAX) {
             prepare(&p);
             time_weft(&p);
-            if (!getenv("T_NO_PEERS")) /* TUNE */
-                time_peers(&p);
+
+            time_peers(&p);
             const void *const arrays[] = {p.csr.offsets, p.csr.columns, p.csr.values, p.x, p.y};
             for (size_t k = 0; k < sizeof arrays / sizeof *arrays; ++k)
                 MUST(weft_free(p.queue, arrays[k]));

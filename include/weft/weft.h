@@ -3,11 +3,16 @@
 #define WEFT_WEFT_H
 
 #include <weft/algorithms.h>
+#include <weft/assembly.h>
+#include <weft/formats.h>
 #include <weft/gallery.h>
+#include <weft/heap.h>
 #include <weft/io.h>
 #include <weft/kernel.h>
 #include <weft/memory.h>
+#include <weft/operations.h>
 #include <weft/solver.h>
+#include <weft/texture.h>
 #include <weft/view.h>
 
 #endif

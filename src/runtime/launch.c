@@ -24,10 +24,25 @@ static void set_pointer(void *arguments, const weft_parameter *parameter, void *
     memcpy((char *)arguments + parameter->offset, &pointer, sizeof pointer);
 }
 
+/* Most results go to a local variable, and this is much quicker than asking a driver. */
+static bool is_on_own_stack(const void *pointer) {
+    static _Thread_local void *base;
+    static _Thread_local size_t size;
+    pthread_attr_t attributes;
+    if (!base && !pthread_getattr_np(pthread_self(), &attributes)) {
+        pthread_attr_getstack(&attributes, &base, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    /* An unlimited stack is reported as all the room down to the next mapping, so only its used
+     * part counts. */
+    const uintptr_t here = (uintptr_t)__builtin_frame_address(0), top = (uintptr_t)base + size;
+    return (uintptr_t)base <= here && here <= (uintptr_t)pointer && (uintptr_t)pointer < top;
+}
+
 /* The CPU writes results in place, but must treat the same ones as waits that a GPU does. */
 static bool is_for_host(weft_queue *queue, const void *result) {
     weft_block block;
-    return queue->device->info.wide ? !weft_reaches(queue, result)
+    return queue->device->info.wide ? is_on_own_stack(result) || !weft_reaches(queue, result)
                                     : !weft_lookup_block(queue->device, result, &block);
 }
 

@@ -6,6 +6,9 @@
 
 #include <weft/matrix.h>
 
+/* With fewer entries, a product on a GPU takes about as long as its launch. */
+enum { WEFT_LATENCY_BOUND_ENTRIES = 1 << 21 };
+
 /* A form of the matrix that products use. Its data is the matrix's `form`. */
 typedef struct {
     const char *name;

@@ -1,8 +1,9 @@
 /* The automatic forms: which one a matrix gets, how small it is, and that it loses nothing. */
 #include "support/matrices.h"
 
-/* Enough rows for every device to analyse. */
-enum { SIDE = 41, ROWS = SIDE * SIDE * SIDE };
+/* Enough for the device to analyse. */
+#define SIDE (test_device()->kind == WEFT_DEVICE_GPU ? 72 : 41)
+#define ROWS ((int64_t)SIDE * SIDE * SIDE)
 
 /* Checks the product, and gives the form's size as a share of the CSR's. */
 static double check_form(const weft_host_csr *a, const char *form) {
@@ -54,12 +55,12 @@ TEST(constant_and_symmetric_stencils_shrink) {
 }
 
 static bool outside_ball(int64_t i) {
-    const int64_t x = i % 64 - 30, y = i / 64 % 64 - 25, z = i / 4096 - 33;
+    const int64_t x = i % 72 - 30, y = i / 72 % 72 - 25, z = i / 72 / 72 - 33;
     return x * x + y * y + z * z > 400;
 }
 
 TEST(a_hole_keeps_most_of_the_gain) {
-    const weft_host_csr whole = gallery_matrix("porous7", 64, WEFT_F64);
+    const weft_host_csr whole = gallery_matrix("porous7", 72, WEFT_F64);
     const weft_host_csr holed = without_some(&whole, outside_ball);
     assert_true(check_form(&holed, "patterns") < 0.45);
 }

@@ -112,7 +112,7 @@ class Solve(CliTest):
 
 class Others(CliTest):
     def test_bench_reports_the_format(self):
-        report = json.loads(weft("bench", "spmv", "gallery:poisson7:41", "--json").stdout)
+        report = json.loads(weft("bench", "spmv", "gallery:poisson7:70", "--json").stdout)
         self.assertEqual(report["format"], "patterns")
         self.assertGreater(min(report["spmv_seconds"], report["analysis_seconds"]), 0)
 

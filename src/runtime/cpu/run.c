@@ -8,10 +8,15 @@
 enum { PARALLEL_TILES = 4 }; /* fewer light tiles are done sooner than threads wake */
 
 typedef struct {
+    _Alignas(128) uint32_t next;
+} share;
+
+typedef struct {
     const weft_launch_command *launch;
     weft_tile_function *function;
     char *partials, *scratch;
     size_t scratch_stride;
+    share *shares;
 } tile_job;
 
 static void run_tile(const tile_job *job, uint32_t turn, int thread) {
@@ -24,16 +29,33 @@ static void run_tile(const tile_job *job, uint32_t turn, int thread) {
                   job->scratch + thread * job->scratch_stride);
 }
 
-/* Even tiles are dealt in fixed blocks, so that a core meets the same memory in every launch. */
+static uint32_t first_of_share(uint32_t count, int owner, int threads) {
+    return (uint32_t)((uint64_t)count * owner / threads);
+}
+
+/* A thread that has finished its own share helps with the others'. */
+static void run_and_steal(const tile_job *job, int thread, int threads) {
+    for (int step = 0; step < threads; ++step) {
+        const int owner = (thread + step) % threads;
+        const uint32_t end = first_of_share(job->launch->plan.tile_count, owner + 1, threads);
+        uint32_t *next = &job->shares[owner].next, turn;
+        while (__atomic_load_n(next, __ATOMIC_RELAXED) < end &&
+               (turn = __atomic_fetch_add(next, 1, __ATOMIC_RELAXED)) < end)
+            run_tile(job, turn, thread);
+    }
+}
+
+/* Tiles are dealt in fixed shares, so that a core meets the same memory in every launch. */
 static void run_tiles(const tile_job *job, int threads) {
     const uint32_t count = job->launch->plan.tile_count;
     if (threads == 1) {
         for (uint32_t turn = 0; turn < count; ++turn)
             run_tile(job, turn, 0);
     } else if (job->launch->uneven) {
-#pragma omp parallel for schedule(dynamic)
-        for (uint32_t turn = 0; turn < count; ++turn)
-            run_tile(job, turn, omp_get_thread_num());
+        for (int owner = 0; owner < threads; ++owner)
+            job->shares[owner].next = first_of_share(count, owner, threads);
+#pragma omp parallel
+        run_and_steal(job, omp_get_thread_num(), threads);
     } else {
 #pragma omp parallel for schedule(static)
         for (uint32_t turn = 0; turn < count; ++turn)
@@ -77,11 +99,12 @@ weft_status weft_cpu_run(const weft_launch_command *launch, weft_workspace *room
     const size_t partial_bytes = whole_lines(plan->tile_count * launch->kernel->partial_bytes);
     const size_t scratch_stride = whole_lines(launch->shared_bytes);
     const size_t bytes = partial_bytes + threads * scratch_stride;
-    WEFT_TRY(grow(room, bytes));
+    WEFT_TRY(grow(room, bytes + threads * sizeof(share)));
     char *workspace = room->bytes;
 
-    const tile_job job = {launch, launch->code->run[weft_get_settings()->isa], workspace,
-                          workspace + partial_bytes, scratch_stride};
+    const tile_job job = {launch,         launch->code->run[weft_get_settings()->isa],
+                          workspace,      workspace + partial_bytes,
+                          scratch_stride, (share *)(workspace + bytes)};
     run_tiles(&job, threads);
     if (launch->kernel->partial_bytes)
         deliver_results(launch, workspace);

@@ -40,4 +40,5 @@ WEFT_INLINE void T(blocks_wide_rows)(WEFT_CONTEXT, patterns_form form, weft_prod
             T(multiply_node)(form, product, (int32_t)node, 4, dots);
     }
 }
-WIDE_KERNELS(blocks_wide, patterns_form, IS_COMPLEX ? 2 : WEFT_T_B)
+/* Few threads, so that what they read stays in the cache until its mirror is wanted. */
+WIDE_KERNELS(blocks_wide, patterns_form, 2)

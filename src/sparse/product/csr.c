@@ -9,8 +9,9 @@ WEFT_INLINE int64_t pieces_of(weft_csr csr, int64_t row, int64_t limit) {
 }
 
 WEFT_KERNEL(count_pieces, (weft_csr, csr), (int64_t, limit), (int32_t *, counts),
-            WEFT_SUM(int64_t, total)) {
+            WEFT_SUM(int64_t, total), WEFT_MAX(int64_t, longest)) {
     WEFT_FOR(row) {
+        weft_reduce_max(longest, weft_csr_start(csr, row + 1) - weft_csr_start(csr, row));
         weft_reduce_sum(total, pieces_of(csr, row, limit));
         if (counts)
             counts[row] = (int32_t)pieces_of(csr, row, limit);
@@ -43,7 +44,8 @@ WEFT_END_MODULE
 
 /* Two to four entries for each lane, and fewer if the matrix is too small to fill the device. */
 static int lane_bits_for(const weft_csr *csr) {
-    const double wanted = weft_row_cost(csr) / (csr->entries < 1 << 19 ? 1 : 4);
+    const double length = weft_row_cost(csr), to_fill = 65536 / ((double)csr->rows + 1);
+    const double wanted = fmax(length / 4, fmin(length, to_fill));
     int bits = 0;
     while (bits < 5 && 1 << bits < wanted)
         ++bits;
@@ -53,14 +55,15 @@ static int lane_bits_for(const weft_csr *csr) {
 static weft_status list_long_rows(weft_matrix *matrix, weft_long_rows *rows, int32_t **firsts) {
     weft_queue *queue = matrix->queue;
     const weft_csr csr = matrix->csr;
-    WEFT_TRY(count_pieces(queue, weft_range(csr.rows), csr, rows->limit, NULL, &rows->count));
+    WEFT_TRY(count_pieces(queue, weft_range(csr.rows), csr, rows->limit, NULL, &rows->count,
+                          &rows->longest));
     if (!rows->count)
         return WEFT_OK;
     WEFT_TRY(weft_new(queue, firsts, csr.rows));
     WEFT_TRY(weft_new(queue, &rows->pieces, rows->count));
     WEFT_TRY(weft_alloc(queue, WEFT_MEMORY_DEVICE, rows->count, weft_scalar_size(matrix->scalar),
                         &rows->sums));
-    WEFT_TRY(count_pieces(queue, weft_range(csr.rows), csr, rows->limit, *firsts, NULL));
+    WEFT_TRY(count_pieces(queue, weft_range(csr.rows), csr, rows->limit, *firsts, NULL, NULL));
     WEFT_TRY(weft_exclusive_scan(queue, WEFT_INT32, *firsts, *firsts, csr.rows));
     return list_pieces(queue, weft_range(csr.rows), csr, *firsts, *rows);
 }
@@ -70,8 +73,11 @@ weft_status weft_find_long_rows(weft_matrix *matrix) {
         return WEFT_OK;
     /* A row holds up a GPU's warp long before it upsets a CPU's balance. */
     const double usual = 4 * weft_row_cost(&matrix->csr);
-    weft_long_rows rows = {.limit =
-                               (int64_t)weft_max(usual, weft_is_wide(matrix->queue) ? 64 : 4096)};
+    weft_long_rows rows = {
+        .limit = (int64_t)weft_max(usual, !weft_is_wide(matrix->queue) ? 4096
+                                          : matrix->csr.entries < WEFT_LATENCY_BOUND_ENTRIES
+                                              ? 16 << lane_bits_for(&matrix->csr)
+                                              : 64)};
     int32_t *firsts = NULL;
     const weft_status status = list_long_rows(matrix, &rows, &firsts);
     weft_free(matrix->queue, firsts);
@@ -114,14 +120,19 @@ static weft_status refill(weft_matrix *matrix) {
 }
 
 static weft_status multiply(weft_matrix *matrix, const weft_product *product, double *dots) {
-    const csr_form form = {matrix->csr, matrix->long_rows, lane_bits_for(&matrix->csr),
-                           matrix->scattered};
-    WEFT_TRY(weft_multiply_long_rows(matrix, product->x));
+    csr_form form = {matrix->csr, matrix->long_rows, lane_bits_for(&matrix->csr),
+                     .scattered = matrix->scattered};
+    /* One launch does it all, unless a row is too much for one team. */
+    if (weft_is_wide(matrix->queue) && form.long_rows.longest <= 4 * PIECE_ENTRIES)
+        form.long_teams = (int32_t)form.long_rows.count;
+    else
+        WEFT_TRY(weft_multiply_long_rows(matrix, product->x));
     if (!weft_is_wide(matrix->queue))
         return LAUNCH_FUSED(matrix, csr_cpu, weft_row_blocks(&form.csr), form, product, dots);
     const int team_rows = BLOCK_ROWS >> form.lane_bits;
-    const weft_domain teams = weft_teams((form.csr.rows + team_rows - 1) / team_rows, BLOCK_ROWS,
-                                         (BLOCK_ROWS + 32) * weft_scalar_size(matrix->scalar));
+    const weft_domain teams =
+        weft_teams(form.long_teams + (form.csr.rows + team_rows - 1) / team_rows, BLOCK_ROWS,
+                   (BLOCK_ROWS + 32) * weft_scalar_size(matrix->scalar));
     return LAUNCH_WIDE(matrix, csr_wide, teams, form, product, dots);
 }
 

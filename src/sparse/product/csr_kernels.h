@@ -3,50 +3,85 @@
 WEFT_MODULE(csr_product)
 WEFT_FORWARD(SCALAR)
 
+/* A whole team sums a stretch of entries. */
+WEFT_INLINE scalar_t T(sum_together)(WEFT_CONTEXT, weft_csr csr, const void *x, int64_t begin,
+                                     int count) {
+    WEFT_LANE_VAR(scalar_t, part);
+    WEFT_LANES(lane) {
+        scalar_t sum = s_zero();
+        for (int k = lane; k < count; k += weft_team_size())
+            sum = s_madd(weft_load_once((const scalar_t *)csr.values + begin + k),
+                         ((const scalar_t *)x)[weft_load_once(csr.columns + begin + k) - csr.base],
+                         sum);
+        WEFT_LANE(part) = sum;
+    }
+    scalar_t total;
+    weft_team_reduce(total, part, s_add);
+    return total;
+}
+
 WEFT_KERNEL(T(multiply_pieces), (weft_csr, csr), (weft_long_rows, rows), (const void *, x)) {
     WEFT_TEAMS(team) {
         const weft_piece piece = rows.pieces[team];
         const int64_t begin = weft_csr_start(csr, piece.row) + (int64_t)piece.index * PIECE_ENTRIES;
-        const int64_t end = weft_min(begin + PIECE_ENTRIES, weft_csr_start(csr, piece.row + 1));
-        WEFT_LANE_VAR(scalar_t, part);
-        WEFT_LANES(lane) {
-            scalar_t sum = s_zero();
-            for (int k = lane; k < (int)(end - begin); k += weft_team_size())
-                sum = s_madd(
-                    weft_load_once((const scalar_t *)csr.values + begin + k),
-                    ((const scalar_t *)x)[weft_load_once(csr.columns + begin + k) - csr.base], sum);
-            WEFT_LANE(part) = sum;
-        }
-        scalar_t total;
-        weft_team_reduce(total, part, s_add);
+        const int count = (int)weft_min(PIECE_ENTRIES, weft_csr_start(csr, piece.row + 1) - begin);
+        const scalar_t sum = T(sum_together)(WEFT_HERE, csr, x, begin, count);
         WEFT_LEADER {
-            ((scalar_t *)rows.sums)[team] = total;
+            ((scalar_t *)rows.sums)[team] = sum;
         }
     }
 }
 
+WEFT_INLINE int64_t T(length_of)(weft_csr csr, int64_t row) {
+    return weft_csr_start(csr, row + 1) - weft_csr_start(csr, row);
+}
+
+WEFT_INLINE void T(take_long_row)(WEFT_CONTEXT, weft_csr csr, weft_piece piece,
+                                  weft_product product, weft_dots *dots) {
+    const int count = piece.index ? 0 : (int)T(length_of)(csr, piece.row);
+    const scalar_t sum =
+        T(sum_together)(WEFT_HERE, csr, product.x, weft_csr_start(csr, piece.row), count);
+    WEFT_LEADER {
+        if (count)
+            T(finish_row)(product, piece.row, sum, dots);
+    }
+}
+
+WEFT_INLINE bool T(is_left_to_share)(csr_form form, int64_t row) {
+    return row < form.csr.rows &&
+           !(form.long_teams && T(length_of)(form.csr, row) > form.long_rows.limit);
+}
+
 /* A few lanes share each row, so that they read neighbouring entries. */
+WEFT_INLINE void T(share_rows)(WEFT_CONTEXT, csr_form form, int64_t index, weft_product product,
+                               weft_dots *dots) {
+    const int lanes = 1 << form.lane_bits, team_rows = BLOCK_ROWS >> form.lane_bits;
+    const int64_t first = index * team_rows;
+    /* By lane and then row, padded, so that neither phase has its threads on one bank. */
+    scalar_t *parts = weft_scratch(scalar_t, 0);
+    WEFT_LANES(lane) {
+        const int r = lane >> form.lane_bits, l = lane & (lanes - 1);
+        if (T(is_left_to_share)(form, first + r))
+            parts[l * (team_rows + 1) + r] = T(sum_row)(form, product.x, first + r, l, lanes);
+    }
+    weft_barrier();
+    WEFT_LANES(r) {
+        if (r >= team_rows || !T(is_left_to_share)(form, first + r))
+            continue;
+        scalar_t sum = parts[r];
+        for (int l = 1; l < lanes; ++l)
+            sum = s_add(sum, parts[l * (team_rows + 1) + r]);
+        T(finish_row)(product, first + r, sum, dots);
+    }
+}
+
 WEFT_INLINE void T(csr_wide_rows)(WEFT_CONTEXT, csr_form form, weft_product product,
                                   weft_dots *dots) {
-    const int lanes = 1 << form.lane_bits, team_rows = BLOCK_ROWS >> form.lane_bits;
     WEFT_TEAMS(team) {
-        /* By lane and then row, padded, so that neither phase has its threads on one bank. */
-        scalar_t *parts = weft_scratch(scalar_t, 0);
-        WEFT_LANES(lane) {
-            const int r = lane >> form.lane_bits, l = lane & (lanes - 1);
-            if (team * team_rows + r < form.csr.rows)
-                parts[l * (team_rows + 1) + r] =
-                    T(sum_row)(form, product.x, team * team_rows + r, l, lanes);
-        }
-        weft_barrier();
-        WEFT_LANES(r) {
-            if (r >= team_rows || team * team_rows + r >= form.csr.rows)
-                continue;
-            scalar_t sum = parts[r];
-            for (int l = 1; l < lanes; ++l)
-                sum = s_add(sum, parts[l * (team_rows + 1) + r]);
-            T(finish_row)(product, team * team_rows + r, sum, dots);
-        }
+        if (team < form.long_teams)
+            T(take_long_row)(WEFT_HERE, form.csr, form.long_rows.pieces[team], product, dots);
+        else
+            T(share_rows)(WEFT_HERE, form, team - form.long_teams, product, dots);
     }
 }
 WIDE_KERNELS(csr_wide, csr_form, 6)

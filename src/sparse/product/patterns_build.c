@@ -215,12 +215,11 @@ static weft_status build_with(builder *build, patterns_form *form) {
     form->others = (csr_form){.csr = matrix->csr, .long_rows = matrix->long_rows};
     form->common = first_constant(build);
     form->id_bytes = table_entries <= UINT8_MAX ? 1 : table_entries <= UINT16_MAX ? 2 : 4;
-    /* A batch of a product may read past the last pattern. */
-    WEFT_TRY(weft_new(build->queue, &form->table, table_entries + MAX_BATCH));
+
+    WEFT_TRY(weft_new(build->queue, &form->table, table_entries));
     WEFT_TRY(weft_alloc(build->queue, WEFT_MEMORY_DEVICE, rows, form->id_bytes, &form->ids));
     matrix->form_bytes += table_entries * sizeof *form->table + rows * form->id_bytes;
-    WEFT_TRY(weft_memset(build->queue, (void *)form->table, 0,
-                         (table_entries + MAX_BATCH) * sizeof *form->table));
+
     WEFT_TRY(
         RUN(build, write_patterns, build->set.capacity, build->set, (pattern_entry *)form->table));
     WEFT_TRY(RUN(build, assign_ids, rows, build->set, build->cell_of_row, *form));

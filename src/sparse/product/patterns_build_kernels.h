@@ -72,8 +72,8 @@ WEFT_INLINE int T(mirror_slot)(pattern_plan plan, int32_t node, node_span span, 
 
 /* Works out a node's pattern from its end, so that the upper entries take the first slots whatever
  * becomes of the lower ones. It may store the node's own values, or write the entries out. */
-WEFT_INLINE row_summary T(walk)(pattern_plan plan, int32_t node, int block, bool store,
-                                pattern_entry *out) {
+WEFT_INLINE row_summary T(walk)(pattern_plan plan, int32_t node, bool store, pattern_entry *out,
+                                int block) {
     const node_span span = T(span_of)(plan, node, block);
     const int32_t slot_size = block * block * plan.stride;
     row_summary summary = {0, node, 0, 0, 0};
@@ -116,21 +116,21 @@ WEFT_INLINE row_summary T(walk)(pattern_plan plan, int32_t node, int block, bool
     return summary;
 }
 
-/* Plain rows get code of their own, without the loops over a block. */
-#define WALK(node, store, out)                            \
-    (plan.block == 1 ? T(walk)(plan, node, 1, store, out) \
-                     : T(walk)(plan, node, plan.block, store, out))
+/* Calls a function whose last argument is the block size. The usual sizes get code of their own. */
+#define BY_BLOCK(function, ...)                                     \
+    (plan.block == 1                  ? T(function)(__VA_ARGS__, 1) \
+     : plan.block == 3 && !IS_COMPLEX ? T(function)(__VA_ARGS__, 3) \
+                                      : T(function)(__VA_ARGS__, plan.block))
 
 WEFT_INLINE bool T(is_made_of_blocks)(pattern_plan plan, int32_t node, node_span span, int block) {
     bool blocks = true;
     for (int a = 1; a < block; ++a)
         blocks &= weft_csr_start(plan.csr, node * block + a) == ELEMENT(span, 0, a, 0);
-    for (int a = 0; a < block && block > 1; ++a)
-        for (int k = 0; k < span.length; ++k) {
-            const int32_t first = weft_csr_column(plan.csr, ELEMENT(span, k, 0, 0)) / block * block;
-            for (int c = 0; c < block; ++c)
-                blocks &= weft_csr_column(plan.csr, ELEMENT(span, k, a, c)) == first + c;
-        }
+    for (int k = 0; k < span.length && block > 1; ++k) {
+        const int32_t first = weft_csr_column(plan.csr, ELEMENT(span, k, 0, 0)) / block * block;
+        EACH_ELEMENT(a, c)
+        blocks &= weft_csr_column(plan.csr, ELEMENT(span, k, a, c)) == first + c;
+    }
     return blocks;
 }
 
@@ -138,7 +138,7 @@ WEFT_KERNEL(T(sample_rows), (pattern_plan, plan), (row_summary *, sample)) {
     WEFT_FOR(i) {
         const int32_t node =
             (int32_t)(scramble(i / RUN_ROWS + 1) % (plan.nodes - RUN_ROWS + 1) + i % RUN_ROWS);
-        sample[i] = WALK(node, false, NULL);
+        sample[i] = BY_BLOCK(walk, plan, node, false, NULL);
         if (!T(is_made_of_blocks)(plan, node, T(span_of)(plan, node, plan.block), plan.block))
             sample[i].hash = 0;
     }
@@ -182,7 +182,7 @@ WEFT_KERNEL(T(hash_rows), (pattern_plan, plan), (pattern_set, set), (uint32_t *,
     uint64_t last_hash = 0;
     uint32_t last_cell = 0;
     WEFT_FOR(row) {
-        const row_summary summary = WALK((int32_t)row, true, NULL);
+        const row_summary summary = BY_BLOCK(walk, plan, (int32_t)row, true, NULL);
         if (summary.hash != last_hash)
             last_cell = summary.hash ? T(find_cell)(set, summary) : 0;
         last_hash = summary.hash;
@@ -196,7 +196,7 @@ WEFT_KERNEL(T(write_patterns), (pattern_plan, plan), (pattern_set, set), (patter
         if (!cell.hash)
             continue;
         const row_summary summary =
-            T(walk)(plan, cell.node, plan.block, false, table + cell.id + 1);
+            T(walk)(plan, cell.node, false, table + cell.id + 1, plan.block);
         const pattern_entry head = {summary.entries, (int32_t)summary.mask};
         table[cell.id] = head;
     }
@@ -237,9 +237,7 @@ WEFT_KERNEL(T(assign_ids), (pattern_plan, plan), (pattern_set, set),
             (const uint32_t *, cell_of_row), (patterns_form, form)) {
     WEFT_FOR(row) {
         uint32_t id = cell_of_row[row] ? set.cells[cell_of_row[row] - 1].id : 0;
-        if (id &&
-            !(plan.block == 1 ? T(reproduces)(plan, form.table + id, (int32_t)row, 1)
-                              : T(reproduces)(plan, form.table + id, (int32_t)row, plan.block)))
+        if (id && !BY_BLOCK(reproduces, plan, form.table + id, (int32_t)row))
             id = 0;
         if (form.id_bytes == 1)
             ((uint8_t *)form.ids)[row] = (uint8_t)id;

@@ -10,7 +10,7 @@ weft_status weft_patterns_multiply_wide(weft_matrix *matrix, const weft_product 
     patterns_form form = *(const patterns_form *)matrix->form;
     const int64_t blocks = (matrix->csr.rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
     /* Only if that still leaves the device plenty of tiles to balance. */
-    form.rows_each = blocks >= 8192 ? 2 : 1;
+    form.rows_each = blocks < 8192 ? 1 : form.slots ? 2 : 4;
 
     const int64_t items = (blocks + form.rows_each - 1) / form.rows_each * BLOCK_ROWS;
     const weft_domain threads = weft_with_cost(weft_range(items), 16);

@@ -3,39 +3,40 @@
 WEFT_MODULE(patterns_wide)
 WEFT_FORWARD(SCALAR)
 
-/* Terms are loaded a few at a time before any is used, so that their latencies overlap. */
-WEFT_INLINE scalar_t T(sum_commons)(patterns_form form, const scalar_t *near, uint32_t mask) {
-    enum { BATCH = WEFT_T_C };
+/* Terms are loaded a few at a time before any is used, so that their latencies overlap. These loops
+ * are bound by instructions: indices are unsigned so that they are added in 32 bits. */
+WEFT_INLINE scalar_t T(sum_commons)(patterns_form form, const scalar_t *x, uint32_t row,
+                                    uint32_t mask) {
+    enum { BATCH = 7 };
     scalar_t sum = s_zero();
     WEFT_UNROLL for (int first = 0; first < MAX_COMMON; first += BATCH) {
         if (first >= form.commons)
             break;
         scalar_t terms[BATCH];
-        WEFT_UNROLL for (int u = 0; u < BATCH; ++u) {
-            const int k = first + u;
-            terms[u] = k < MAX_COMMON && mask >> k % MAX_COMMON & 1
-                           ? near[form.common_shifts[k % MAX_COMMON]]
-                           : s_zero();
-        }
-        WEFT_UNROLL for (int u = 0; u < BATCH; ++u) sum = s_add(sum, terms[u]);
+        WEFT_UNROLL for (int u = 0, k = first; u < BATCH && k < MAX_COMMON; ++u, ++k) terms[u] =
+            mask & 1U << k ? x[row + (uint32_t)form.common_shifts[k]] : s_zero();
+        WEFT_UNROLL for (int u = 0, k = first; u < BATCH && k < MAX_COMMON; ++u, ++k) sum =
+            s_add(sum, terms[u]);
     }
     return s_mul(s_narrow(form.common), sum);
 }
 
-WEFT_INLINE scalar_t T(sum_pattern)(patterns_form form, const void *x, uint32_t id, int32_t row,
-                                    int batch) {
-    const scalar_t *near = (const scalar_t *)x + row, *values = (const scalar_t *)form.values;
+WEFT_INLINE scalar_t T(sum_pattern)(patterns_form form, const scalar_t *x, uint32_t id,
+                                    uint32_t row, int batch) {
     const pattern_entry *entries = form.table + id + 1, head = entries[-1];
-    scalar_t sum = T(sum_commons)(form, near, (uint32_t)head.place);
-    NOT_UNROLLED for (int k = 0; k < head.shift; k += batch) {
+    const int count = head.shift;
+    scalar_t sum = T(sum_commons)(form, x, row, (uint32_t)head.place);
+    NOT_UNROLLED for (int first = 0; first < count; first += batch) {
         scalar_t factors[MAX_BATCH], terms[MAX_BATCH];
         WEFT_UNROLL for (int u = 0; u < batch; ++u) {
+            const int k = u ? weft_min(first + u, count - 1) : first;
             const pattern_entry entry =
-                entries[head.shift > MAX_BATCH ? from_both_ends(k + u, head.shift) : k + u];
-            factors[u] = k + u < head.shift ? values[value_index(entry, row)] : s_zero();
-            terms[u] = k + u < head.shift ? near[entry.shift] : s_zero();
+                entries[batch > 1 && count > MAX_BATCH ? from_both_ends(k, count) : k];
+            factors[u] = ((const scalar_t *)form.values)[value_index(entry, (int32_t)row)];
+            terms[u] = x[row + (uint32_t)entry.shift];
         }
-        WEFT_UNROLL for (int u = 0; u < batch; ++u) sum = s_madd(factors[u], terms[u], sum);
+        WEFT_UNROLL for (int u = 0; u < batch; ++u) if (first + u < count) sum =
+            s_madd(factors[u], terms[u], sum);
     }
     return sum;
 }
@@ -44,18 +45,19 @@ WEFT_INLINE scalar_t T(sum_pattern)(patterns_form form, const void *x, uint32_t 
 WEFT_INLINE void T(multiply_rows)(WEFT_CONTEXT, patterns_form form, weft_product product,
                                   weft_dots *dots, int batch) {
     WEFT_FOR(item) {
-        const int64_t first = (item & -BLOCK_ROWS) * form.rows_each + item % BLOCK_ROWS;
-        if (first >= form.others.csr.rows)
+        const uint32_t lane = (uint32_t)item % BLOCK_ROWS, rows = (uint32_t)form.others.csr.rows;
+        const uint32_t first = ((uint32_t)item - lane) * form.rows_each + lane;
+        if (first >= rows)
             continue;
-        const uint32_t end =
-            (uint32_t)weft_min(first + form.rows_each * BLOCK_ROWS, form.others.csr.rows);
+        const uint32_t end = weft_min(first + form.rows_each * BLOCK_ROWS, rows);
         uint32_t next_id = pattern_id(&form, first);
-        NOT_UNROLLED for (uint32_t row = (uint32_t)first; row < end; row += BLOCK_ROWS) {
+        NOT_UNROLLED for (uint32_t row = first; row < end; row += BLOCK_ROWS) {
             const uint32_t id = next_id;
             if (row + BLOCK_ROWS < end)
                 next_id = pattern_id(&form, row + BLOCK_ROWS);
-            const scalar_t sum = id ? T(sum_pattern)(form, product.x, id, (int32_t)row, batch)
-                                    : T(sum_row)(form.others, product.x, row, 0, 1);
+            const scalar_t sum =
+                id ? T(sum_pattern)(form, (const scalar_t *)product.x, id, row, batch)
+                   : T(sum_row)(form.others, product.x, row, 0, 1);
             T(finish_row)(product, row, sum, dots);
         }
     }
@@ -63,13 +65,13 @@ WEFT_INLINE void T(multiply_rows)(WEFT_CONTEXT, patterns_form form, weft_product
 
 WEFT_INLINE void T(patterns_wide_rows)(WEFT_CONTEXT, patterns_form form, weft_product product,
                                        weft_dots *dots) {
-    T(multiply_rows)(WEFT_HERE, form, product, dots, WEFT_T_G);
+    T(multiply_rows)(WEFT_HERE, form, product, dots, 4);
 }
-WIDE_KERNELS(patterns_wide, patterns_form, IS_COMPLEX ? 4 : WEFT_T_R)
+WIDE_KERNELS(patterns_wide, patterns_form, IS_COMPLEX ? 4 : 6)
 
 /* With no values to stream there is little to batch, and fewer registers mean more threads. */
 WEFT_INLINE void T(constants_wide_rows)(WEFT_CONTEXT, patterns_form form, weft_product product,
                                         weft_dots *dots) {
     T(multiply_rows)(WEFT_HERE, form, product, dots, 1);
 }
-WIDE_KERNELS(constants_wide, patterns_form, IS_COMPLEX ? 4 : WEFT_T_K)
+WIDE_KERNELS(constants_wide, patterns_form, IS_COMPLEX ? 4 : 8)

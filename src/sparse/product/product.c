@@ -23,7 +23,8 @@ weft_status weft_build_form(weft_matrix *matrix, const weft_form *kind) {
 static bool is_worth_compressing(const weft_matrix *matrix) {
     const weft_device_info *device = weft_device_describe(weft_queue_device(matrix->queue));
     const bool gpu = device->kind == WEFT_DEVICE_GPU;
-    return matrix->csr.rows >= (gpu ? 1 << 16 : 1 << 11);
+    return gpu ? matrix->csr.rows >= 1 << 16 && matrix->csr.entries >= WEFT_LATENCY_BOUND_ENTRIES
+               : matrix->csr.rows >= 1 << 11;
 }
 
 weft_status weft_matrix_analyse(weft_matrix *matrix) {

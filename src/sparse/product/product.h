@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     weft_piece *pieces; /* by row */
     void *sums;
-    int64_t count, limit;
+    int64_t count, limit, longest;
 } weft_long_rows;
 
 enum {
@@ -43,28 +43,6 @@ enum {
 #define NOT_UNROLLED _Pragma("GCC unroll 1")
 #else
 #define NOT_UNROLLED _Pragma("unroll 1")
-#endif
-
-#ifndef WEFT_T_C /* TUNE */
-#define WEFT_T_C 7
-#endif
-#ifndef WEFT_T_K
-#define WEFT_T_K 8
-#endif
-#ifndef WEFT_T_B
-#define WEFT_T_B 4
-#endif
-#ifndef WEFT_T_G
-#define WEFT_T_G 4
-#endif
-#ifndef WEFT_T_R
-#define WEFT_T_R 6
-#endif
-#ifndef WEFT_T_S
-#define WEFT_T_S 6
-#endif
-#ifndef WEFT_T_Q
-#define WEFT_T_Q 5
 #endif
 
 #define DOT_RESULTS WEFT_SUM(double, re), WEFT_SUM(double, im), WEFT_SUM(double, norm2)
@@ -99,8 +77,9 @@ enum {
 typedef struct {
     weft_csr csr;
     weft_long_rows long_rows;
-    int32_t lane_bits; /* log2 of the lanes that share a row, on a wide device */
-    int32_t scattered; /* a CPU should ask for x ahead of its use */
+    int32_t lane_bits;  /* log2 of the lanes that share a row, on a wide device */
+    int32_t long_teams; /* if not 0, the first teams of the launch each take a whole long row */
+    int32_t scattered;  /* a CPU should ask for x ahead of its use */
 } csr_form;
 
 #endif

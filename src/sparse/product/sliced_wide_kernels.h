@@ -6,7 +6,7 @@ WEFT_FORWARD(SCALAR)
 /* Entries are loaded a few at a time before any is used, so that their latencies overlap. */
 WEFT_INLINE scalar_t T(sum_lane)(sliced_form form, const void *x, slice_view view, int32_t row,
                                  int slots, int run) {
-    enum { BATCH = WEFT_T_S };
+    enum { BATCH = 8 };
     const scalar_t *values = (const scalar_t *)form.values + view.first_value;
     scalar_t sum = s_zero();
     NOT_UNROLLED for (int first = 0; first < slots; first += BATCH) {
@@ -59,4 +59,4 @@ WEFT_INLINE void T(sliced_wide_rows)(WEFT_CONTEXT, sliced_form form, weft_produc
             T(finish_row)(product, row, sum, dots);
         }
 }
-WIDE_KERNELS(sliced_wide, sliced_form, IS_COMPLEX ? 4 : WEFT_T_Q)
+WIDE_KERNELS(sliced_wide, sliced_form, IS_COMPLEX ? 2 : 4)
