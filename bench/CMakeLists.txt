@@ -15,3 +15,15 @@ foreach(source ${bench_sources})
     target_link_libraries(bench_${name} PRIVATE ${OpenMP_C_LIBRARIES})
   endif()
 endforeach()
+
+# The peers that need nvcc. They are built for the GPU of the machine that builds them.
+find_program(WEFT_NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
+if(WEFT_NVCC)
+  set(flags -O3 -arch=native -I${PROJECT_SOURCE_DIR}/include)
+  add_custom_target(cuda_peers
+    COMMAND ${WEFT_NVCC} ${flags} ${CMAKE_CURRENT_SOURCE_DIR}/peers/textures.cu -o textures_cuda
+    COMMAND ${WEFT_NVCC} ${flags} $<TARGET_OBJECTS:bench_multiply>
+            ${CMAKE_CURRENT_SOURCE_DIR}/peers/multiply_cusparse.cu -L${PROJECT_BINARY_DIR}
+            -Xlinker -rpath=${PROJECT_BINARY_DIR} -lweft -lcusparse -o multiply_cusparse
+    DEPENDS bench_multiply VERBATIM)
+endif()

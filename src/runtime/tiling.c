@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 enum {
-    CPU_TILE_WORK = 2048, /* light items that are worth a tile */
+    CPU_TILE_WORK = 4096, /* light items that are worth a tile */
     CPU_MAX_TILES = 1024,
     CPU_PLANE_ITEMS = 8192, /* so that a stencil's planes stay in a core's own cache */
     WIDE_MAX_REDUCING_TILES = 4096,

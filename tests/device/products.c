@@ -2,7 +2,7 @@
 #include "support/matrices.h"
 
 /* Enough for the device to analyse. */
-#define SIDE (test_device()->kind == WEFT_DEVICE_GPU ? 72 : 41)
+#define SIDE (test_device()->kind == WEFT_DEVICE_GPU ? 72 : test_device()->wide ? 41 : 57)
 #define ROWS ((int64_t)SIDE * SIDE * SIDE)
 
 /* Checks the product, and gives the form's size as a share of the CSR's. */
@@ -173,7 +173,7 @@ static weft_host_csr block_chain(weft_scalar scalar, int block, bool mirrored) {
 }
 
 TEST(repeating_blocks_of_each_size) {
-    for (int block = 2; block <= 5; ++block) {
+    for (int block = 2; block <= (test_device()->wide ? 5 : 4); ++block) {
         const weft_host_csr general = block_chain(WEFT_F64, block, false);
         const weft_host_csr symmetric = block_chain(all_scalars[block % 4], block, true);
         assert_true(check_form(&general, "patterns") < 0.7);

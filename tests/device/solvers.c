@@ -94,9 +94,13 @@ static int serial_jacobi_cg(const weft_host_csr *a, const double *b) {
 TEST(cg_takes_as_many_iterations_as_serial_code) {
     static const char *const problems[] = {"elastic", "poisson7", "powerlaw"};
     for (int p = 0; p < 3; ++p) {
-        const weft_host_csr a = gallery_matrix(
-            problems[p], p ? (test_device()->kind == WEFT_DEVICE_GPU ? (p == 1 ? 68 : 52) : 16) : 5,
-            WEFT_F64);
+        const weft_host_csr a =
+            gallery_matrix(problems[p],
+                           p ? (test_device()->kind == WEFT_DEVICE_GPU ? (p == 1 ? 68 : 52)
+                                : test_device()->wide                  ? 16
+                                                                       : 41)
+                             : 5,
+                           WEFT_F64);
         const double *b = random_values(WEFT_F64, a.rows, 2);
         const int expected = serial_jacobi_cg(&a, b);
         assert_in_range(check_solves(&a, (weft_options){0}, b).iterations, expected - 2,

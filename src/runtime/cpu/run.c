@@ -5,14 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PARALLEL_TILES = 4 }; /* fewer light tiles are done sooner than threads wake */
+enum { PARALLEL_TILES = 3 }; /* fewer light tiles are done sooner than threads wake */
 
 typedef struct {
     _Alignas(128) uint32_t next;
 } share;
 
+/* All that a thread needs, in one piece: each pointer that it follows is a miss in its cache. */
 typedef struct {
-    const weft_launch_command *launch;
+    weft_launch_plan plan;
+    const void *arguments;
+    size_t partial_bytes;
     weft_tile_function *function;
     char *partials, *scratch;
     size_t scratch_stride;
@@ -20,12 +23,10 @@ typedef struct {
 } tile_job;
 
 static void run_tile(const tile_job *job, uint32_t turn, int thread) {
-    const weft_launch_command *launch = job->launch;
-    const weft_launch_plan *plan = &launch->plan;
+    const weft_launch_plan *plan = &job->plan;
     const uint32_t tile =
         plan->shuffle ? (uint32_t)((uint64_t)turn * plan->shuffle % plan->tile_count) : turn;
-    job->function(plan, tile, launch->arguments,
-                  job->partials + tile * launch->kernel->partial_bytes,
+    job->function(plan, tile, job->arguments, job->partials + tile * job->partial_bytes,
                   job->scratch + thread * job->scratch_stride);
 }
 
@@ -37,7 +38,7 @@ static uint32_t first_of_share(uint32_t count, int owner, int threads) {
 static void run_and_steal(const tile_job *job, int thread, int threads) {
     for (int step = 0; step < threads; ++step) {
         const int owner = (thread + step) % threads;
-        const uint32_t end = first_of_share(job->launch->plan.tile_count, owner + 1, threads);
+        const uint32_t end = first_of_share(job->plan.tile_count, owner + 1, threads);
         uint32_t *next = &job->shares[owner].next, turn;
         while (__atomic_load_n(next, __ATOMIC_RELAXED) < end &&
                (turn = __atomic_fetch_add(next, 1, __ATOMIC_RELAXED)) < end)
@@ -46,20 +47,20 @@ static void run_and_steal(const tile_job *job, int thread, int threads) {
 }
 
 /* Tiles are dealt in fixed shares, so that a core meets the same memory in every launch. */
-static void run_tiles(const tile_job *job, int threads) {
-    const uint32_t count = job->launch->plan.tile_count;
+static void run_tiles(tile_job job, int threads, bool uneven) {
+    const uint32_t count = job.plan.tile_count;
     if (threads == 1) {
         for (uint32_t turn = 0; turn < count; ++turn)
-            run_tile(job, turn, 0);
-    } else if (job->launch->uneven) {
+            run_tile(&job, turn, 0);
+    } else if (uneven) {
         for (int owner = 0; owner < threads; ++owner)
-            job->shares[owner].next = first_of_share(count, owner, threads);
-#pragma omp parallel
-        run_and_steal(job, omp_get_thread_num(), threads);
+            job.shares[owner].next = first_of_share(count, owner, threads);
+#pragma omp parallel firstprivate(job, threads)
+        run_and_steal(&job, omp_get_thread_num(), threads);
     } else {
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(static) firstprivate(job)
         for (uint32_t turn = 0; turn < count; ++turn)
-            run_tile(job, turn, omp_get_thread_num());
+            run_tile(&job, turn, omp_get_thread_num());
     }
 }
 
@@ -102,10 +103,15 @@ weft_status weft_cpu_run(const weft_launch_command *launch, weft_workspace *room
     WEFT_TRY(grow(room, bytes + threads * sizeof(share)));
     char *workspace = room->bytes;
 
-    const tile_job job = {launch,         launch->code->run[weft_get_settings()->isa],
-                          workspace,      workspace + partial_bytes,
-                          scratch_stride, (share *)(workspace + bytes)};
-    run_tiles(&job, threads);
+    const tile_job job = {*plan,
+                          launch->arguments,
+                          launch->kernel->partial_bytes,
+                          launch->code->run[weft_get_settings()->isa],
+                          workspace,
+                          workspace + partial_bytes,
+                          scratch_stride,
+                          (share *)(workspace + bytes)};
+    run_tiles(job, threads, launch->uneven);
     if (launch->kernel->partial_bytes)
         deliver_results(launch, workspace);
     return WEFT_OK;

@@ -1,6 +1,7 @@
 /* Compiling modules ahead of any launch, to find out early what a device would refuse. */
 #include "runtime/module/module.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,18 +68,32 @@ typedef struct {
 static weft_status add_file(disk_source *disk, const char *path);
 
 /* Looks where the assembler would, then beside the module, as a build may run from there. */
-static weft_status add_embedded(disk_source *disk, const weft_token *name) {
-    char path[4096];
+static bool locate(const disk_source *disk, const weft_token *name, char path[PATH_MAX]) {
     const int length = name->length - 2;
-    snprintf(path, sizeof path, "%.*s", length, name->start + 1);
+    snprintf(path, PATH_MAX, "%.*s", length, name->start + 1);
     for (const char *const *option = disk->options; *option && access(path, R_OK); ++option)
         if (!strncmp(*option, "-I", 2))
-            snprintf(path, sizeof path, "%s/%.*s", *option + 2, length, name->start + 1);
+            snprintf(path, PATH_MAX, "%s/%.*s", *option + 2, length, name->start + 1);
     const char *slash = strrchr(name->path, '/');
     if (slash && access(path, R_OK))
-        snprintf(path, sizeof path, "%.*s/%.*s", (int)(slash - name->path), name->path, length,
+        snprintf(path, PATH_MAX, "%.*s/%.*s", (int)(slash - name->path), name->path, length,
                  name->start + 1);
-    if (access(path, R_OK))
+    return !access(path, R_OK);
+}
+
+/* An included header may be a module, or embed itself. */
+static weft_status add_included(disk_source *disk, const weft_token *name) {
+    char path[PATH_MAX];
+    weft_text text = {0};
+    const bool embeds = locate(disk, name, path) && !weft_append_file(&text, path) &&
+                        (strstr(text.items, "WEFT_EMBED") || strstr(text.items, "WEFT_MODULE"));
+    free(text.items);
+    return embeds ? add_file(disk, path) : WEFT_OK;
+}
+
+static weft_status add_embedded(disk_source *disk, const weft_token *name) {
+    char path[PATH_MAX];
+    if (!locate(disk, name, path))
         return weft_fail(WEFT_BAD_FILE,
                          "%s:%d: cannot find %.*s to embed: add its directory with -I", name->path,
                          name->line, name->length, name->start);
@@ -99,6 +114,9 @@ static weft_status add_forwarded(disk_source *disk, const char *name, int length
 
 static weft_status scan_module_macros(disk_source *disk, weft_lexer lexer) {
     for (weft_token token; (token = weft_next_word(&lexer)).kind != WEFT_TOKEN_END;) {
+        if (weft_token_is(&token, "include") &&
+            (token = weft_next_word(&lexer)).kind == WEFT_TOKEN_STRING)
+            WEFT_TRY(add_included(disk, &token));
         const bool embeds = weft_token_is(&token, "WEFT_EMBED");
         if (!embeds && !weft_token_is(&token, "WEFT_FORWARD"))
             continue;

@@ -53,7 +53,10 @@ static void add_token(flattener *flat, const reader *from, const weft_token *tok
         weft_append(flat->out, number, length_as_long(&from->lexer, token, number));
     else if (!from->own && token->kind == WEFT_TOKEN_NAME) {
         weft_append(flat->out, token->start, length_as_long(&from->lexer, token, number));
-        if (weft_is_reserved(token->start, token->length))
+        /* As in uint##bits##_t, which pastes a name that is not reserved. */
+        weft_lexer ahead = from->lexer;
+        const bool is_stem = weft_token_is(token, "uint") && *weft_next_word(&ahead).start == '#';
+        if (weft_is_reserved(token->start, token->length) && !is_stem)
             weft_append(flat->out, WEFT_RENAMED, strlen(WEFT_RENAMED));
     } else if (token->kind == WEFT_TOKEN_SPACE && *token->start == '/') {
         /* A comment keeps only its lines, as continuations in case it is within a directive. */

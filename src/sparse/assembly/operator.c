@@ -37,7 +37,7 @@ static weft_status multiply(weft_matrix *matrix, const weft_product *product, do
         !is_guarded(matrix->queue))
         return call_user(matrix, product->x, product->y);
     WEFT_TRY(call_user(matrix, product->x, matrix->form));
-    return LAUNCH_WIDE(matrix, finish, weft_range(matrix->csr.rows), matrix->form, product, dots);
+    return LAUNCH_EITHER(matrix, finish, weft_range(matrix->csr.rows), matrix->form, product, dots);
 }
 
 static const weft_form operator_form = {

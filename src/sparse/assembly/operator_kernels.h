@@ -8,7 +8,7 @@ WEFT_INLINE void T(finish_rows)(WEFT_CONTEXT, const void *sums, weft_product pro
     WEFT_FOR(row)
         T(finish_row)(product, row, ((const scalar_t *)sums)[row], product.w ? dots : NULL);
 }
-WIDE_KERNELS(finish, const void *, 0)
+BOTH_KERNELS(finish, const void *, 0)
 
 WEFT_KERNEL(T(find_bad_diagonal), (const void *, diagonal), WEFT_MIN(int64_t, row)) {
     WEFT_FOR(i)

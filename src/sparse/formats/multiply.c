@@ -35,6 +35,6 @@ weft_status weft_multiply_classic(weft_matrix *matrix, const weft_product *produ
     const weft_domain teams = weft_teams((matrix->csr.rows + height - 1) / height, BLOCK_ROWS,
                                          (BLOCK_ROWS + height) * weft_scalar_size(matrix->scalar));
     if (has_slots(arrays.format) || !form->ragged)
-        return LAUNCH_WIDE(matrix, slotted, teams, arrays, product, dots);
-    return LAUNCH_WIDE(matrix, ragged, teams, arrays, product, dots);
+        return LAUNCH_EITHER(matrix, slotted, teams, arrays, product, dots);
+    return LAUNCH_EITHER(matrix, ragged, teams, arrays, product, dots);
 }

@@ -105,12 +105,12 @@ WEFT_INLINE void T(classic_wide)(WEFT_CONTEXT, bool slotted, layout form, weft_p
 WEFT_INLINE void T(slotted_rows)(WEFT_CONTEXT, layout form, weft_product product, weft_dots *dots) {
     T(classic_wide)(WEFT_HERE, true, form, product, dots);
 }
-WIDE_KERNELS(slotted, layout, 4)
+BOTH_KERNELS(slotted, layout, 4)
 
 WEFT_INLINE void T(ragged_rows)(WEFT_CONTEXT, layout form, weft_product product, weft_dots *dots) {
     T(classic_wide)(WEFT_HERE, false, form, product, dots);
 }
-WIDE_KERNELS(ragged, layout, 4)
+BOTH_KERNELS(ragged, layout, 4)
 
 /* A CPU adds `group` slots to a whole block of rows, so that as many streams are in flight. */
 WEFT_INLINE void T(add_group)(layout form, int format, bool may_stray, const scalar_t *x,

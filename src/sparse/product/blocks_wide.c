@@ -9,5 +9,5 @@ weft_status weft_blocks_multiply_wide(weft_matrix *matrix, const weft_product *p
                                       double *dots) {
     const patterns_form *form = matrix->form;
     const weft_domain nodes = weft_with_cost(weft_range(matrix->csr.rows / form->block), 64);
-    return LAUNCH_WIDE(matrix, blocks_wide, nodes, *form, product, dots);
+    return LAUNCH_EITHER(matrix, blocks_wide, nodes, *form, product, dots);
 }

@@ -41,4 +41,4 @@ WEFT_INLINE void T(blocks_wide_rows)(WEFT_CONTEXT, patterns_form form, weft_prod
     }
 }
 /* Few threads, so that what they read stays in the cache until its mirror is wanted. */
-WIDE_KERNELS(blocks_wide, patterns_form, 2)
+BOTH_KERNELS(blocks_wide, patterns_form, 2)

@@ -128,12 +128,12 @@ static weft_status multiply(weft_matrix *matrix, const weft_product *product, do
     else
         WEFT_TRY(weft_multiply_long_rows(matrix, product->x));
     if (!weft_is_wide(matrix->queue))
-        return LAUNCH_FUSED(matrix, csr_cpu, weft_row_blocks(&form.csr), form, product, dots);
+        return LAUNCH_EITHER(matrix, csr_cpu, weft_row_blocks(&form.csr), form, product, dots);
     const int team_rows = BLOCK_ROWS >> form.lane_bits;
     const weft_domain teams =
         weft_teams(form.long_teams + (form.csr.rows + team_rows - 1) / team_rows, BLOCK_ROWS,
                    (BLOCK_ROWS + 32) * weft_scalar_size(matrix->scalar));
-    return LAUNCH_WIDE(matrix, csr_wide, teams, form, product, dots);
+    return LAUNCH_EITHER(matrix, csr_wide, teams, form, product, dots);
 }
 
 const weft_form weft_csr_form = {"csr", build, refill, NULL, multiply, true};

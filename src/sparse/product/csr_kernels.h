@@ -84,7 +84,7 @@ WEFT_INLINE void T(csr_wide_rows)(WEFT_CONTEXT, csr_form form, weft_product prod
             T(share_rows)(WEFT_HERE, form, team - form.long_teams, product, dots);
     }
 }
-WIDE_KERNELS(csr_wide, csr_form, 6)
+BOTH_KERNELS(csr_wide, csr_form, 6)
 
 /* Asks for the x of entries some way ahead, which no branch between the rows then holds up. */
 WEFT_INLINE scalar_t T(sum_scattered_row)(csr_form form, const void *x, int64_t row) {
@@ -104,16 +104,39 @@ WEFT_INLINE scalar_t T(sum_scattered_row)(csr_form form, const void *x, int64_t 
     return sum;
 }
 
+/* The bare loop, for a block with no long row. `offset_bytes` is a constant to the compiler. */
+WEFT_INLINE void T(sum_short_rows)(weft_csr csr, int offset_bytes, const void *x, int64_t first,
+                                   int count, scalar_t *sums) {
+    csr.offset_bytes = offset_bytes;
+    csr.base = 0;
+    int64_t k = weft_csr_start(csr, first);
+    for (int r = 0; r < count; ++r) {
+        scalar_t sum = s_zero();
+        for (const int64_t end = weft_csr_start(csr, first + r + 1); k < end; ++k)
+            sum = s_madd(((const scalar_t *)csr.values)[k], ((const scalar_t *)x)[csr.columns[k]],
+                         sum);
+        sums[r] = sum;
+    }
+}
+
 WEFT_INLINE void T(csr_cpu_rows)(WEFT_CONTEXT, csr_form form, weft_product product,
                                  weft_dots *dots) {
+    const bool plain = !form.long_rows.count && !form.scattered && !form.csr.base;
+    const bool direct = !product.z && !dots && product.alpha.re == 1 && product.alpha.im == 0;
     WEFT_FOR(block) {
         const int64_t first = block * BLOCK_ROWS;
         const int count = (int)weft_min(BLOCK_ROWS, form.csr.rows - first);
-        scalar_t sums[BLOCK_ROWS];
-        for (int r = 0; r < count; ++r)
-            sums[r] = form.scattered ? T(sum_scattered_row)(form, product.x, first + r)
-                                     : T(sum_row)(form, product.x, first + r, 0, 1);
-        T(finish_block)(product, first, count, sums, dots);
+        scalar_t buffer[BLOCK_ROWS], *sums = direct ? (scalar_t *)product.y + first : buffer;
+        if (plain && form.csr.offset_bytes == 4)
+            T(sum_short_rows)(form.csr, 4, product.x, first, count, sums);
+        else if (plain)
+            T(sum_short_rows)(form.csr, 8, product.x, first, count, sums);
+        else
+            for (int r = 0; r < count; ++r)
+                sums[r] = form.scattered ? T(sum_scattered_row)(form, product.x, first + r)
+                                         : T(sum_row)(form, product.x, first + r, 0, 1);
+        if (!direct)
+            T(finish_block)(product, first, count, sums, dots);
     }
 }
-FUSED_KERNEL(csr_cpu, csr_form, 0)
+BOTH_KERNELS(csr_cpu, csr_form, 0)

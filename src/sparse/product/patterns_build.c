@@ -79,6 +79,7 @@ static int distance_to_equal(const row_summary *rows, int at) {
 
 typedef struct {
     bool repeats;
+    bool in_long_runs;   /* of one pattern, which a CPU needs in order to vectorise */
     int period;          /* the usual distance to an equal row */
     int32_t typical_row; /* the longest that repeats */
 } sample_verdict;
@@ -91,12 +92,14 @@ static weft_status judge_sample(builder *build, sample_verdict *verdict) {
     plan->slots = plan->max_entries;
     WEFT_TRY(RUN(build, sample_rows, SAMPLED_ROWS, plan->values));
     WEFT_TRY(weft_copy(build->queue, rows, plan->values, sizeof rows));
-    int runs_at[RUN_ROWS] = {0}, longest = -1;
+    int runs_at[RUN_ROWS] = {0}, longest = -1, uniform_runs = 0, streak = 0;
     *verdict = (sample_verdict){.period = 1};
     plan->slots = 0;
     for (int i = 0; i < SAMPLED_ROWS; ++i) {
         const int distance = distance_to_equal(rows, i);
         runs_at[distance] += i % RUN_ROWS == RUN_ROWS - 1;
+        streak = distance == 1 ? streak + 1 : 0;
+        uniform_runs += streak == RUN_ROWS - 1;
         if (!distance)
             continue;
         plan->slots = weft_max(plan->slots, rows[i].slots);
@@ -105,12 +108,14 @@ static weft_status judge_sample(builder *build, sample_verdict *verdict) {
     }
     for (int distance = 2; distance < RUN_ROWS; ++distance)
         verdict->period = runs_at[distance] > runs_at[verdict->period] ? distance : verdict->period;
+    verdict->in_long_runs = uniform_runs >= SAMPLED_RUNS / 3;
     verdict->repeats = runs_at[0] <= SAMPLED_RUNS / 4;
     return WEFT_OK;
 }
 
 /* Rows that repeat with a period may be a node's, with dense blocks. Keeps the plan if not. */
-static weft_status try_blocks(builder *build, int period) {
+static weft_status try_blocks(builder *build, sample_verdict *of_rows) {
+    const int period = of_rows->period;
     const pattern_plan scalar = build->plan;
     const int block = period == 6 ? 3 : period;
     if (block < 2 || block > MAX_BLOCK || scalar.nodes % block || scalar.nodes / block < RUN_ROWS ||
@@ -124,6 +129,8 @@ static weft_status try_blocks(builder *build, int period) {
     /* Constants may have saved more than blocks would. */
     if (!verdict.repeats || build->plan.slots * block > 2 * scalar.slots)
         build->plan = scalar;
+    else
+        *of_rows = verdict;
     return WEFT_OK;
 }
 
@@ -155,7 +162,9 @@ static weft_status choose_plan(builder *build, patterns_form *form) {
     }
     if (!verdict.repeats)
         return does_not_pay();
-    WEFT_TRY(try_blocks(build, verdict.period));
+    WEFT_TRY(try_blocks(build, &verdict));
+    if (!verdict.in_long_runs && !weft_is_wide(build->queue))
+        return does_not_pay();
     return choose_commons(build, verdict.typical_row, form);
 }
 

@@ -67,11 +67,11 @@ WEFT_INLINE void T(patterns_wide_rows)(WEFT_CONTEXT, patterns_form form, weft_pr
                                        weft_dots *dots) {
     T(multiply_rows)(WEFT_HERE, form, product, dots, 4);
 }
-WIDE_KERNELS(patterns_wide, patterns_form, IS_COMPLEX ? 4 : 6)
+BOTH_KERNELS(patterns_wide, patterns_form, IS_COMPLEX ? 4 : 6)
 
 /* With no values to stream there is little to batch, and fewer registers mean more threads. */
 WEFT_INLINE void T(constants_wide_rows)(WEFT_CONTEXT, patterns_form form, weft_product product,
                                         weft_dots *dots) {
     T(multiply_rows)(WEFT_HERE, form, product, dots, 1);
 }
-WIDE_KERNELS(constants_wide, patterns_form, IS_COMPLEX ? 4 : 8)
+BOTH_KERNELS(constants_wide, patterns_form, IS_COMPLEX ? 4 : 8)

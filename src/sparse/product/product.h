@@ -59,8 +59,9 @@ enum {
         weft_reduce_sum(norm2, dots.norm2);                                                 \
     }
 
-/* Also defines T(name), without the reduction, which has a price on a wide device. */
-#define WIDE_KERNELS(name, type, resident)                                             \
+/* Also defines T(name), without the reduction, which has a price on a wide device or a small
+ * matrix. */
+#define BOTH_KERNELS(name, type, resident)                                             \
     FUSED_KERNEL(name, type, resident)                                                 \
     WEFT_TUNED_KERNEL(256, resident, T(name), (type, form), (weft_product, product)) { \
         T(name##_rows)(WEFT_HERE, form, product, NULL);                                \
@@ -69,7 +70,7 @@ enum {
 #define LAUNCH_FUSED(matrix, name, domain, form, product, dots) \
     FOR_SCALAR((matrix)->scalar, name##_dots)                   \
     ((matrix)->queue, domain, form, *(product), DOT_POINTERS(dots))
-#define LAUNCH_WIDE(matrix, name, domain, form, product, dots)        \
+#define LAUNCH_EITHER(matrix, name, domain, form, product, dots)      \
     ((dots) ? LAUNCH_FUSED(matrix, name, domain, form, product, dots) \
             : FOR_SCALAR((matrix)->scalar, name)((matrix)->queue, domain, form, *(product)))
 

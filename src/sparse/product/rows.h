@@ -56,7 +56,7 @@ WEFT_INLINE void T(finish_block)(weft_product product, int64_t first, int count,
                                  const scalar_t *sums, weft_dots *dots) {
     for (int r = 0; r < count; ++r)
         T(finish_row)(product, first + r, sums[r], NULL);
-    if (!product.w)
+    if (!product.w || !dots)
         return;
     enum { LANES = 16 };
     const scalar_t *w = (const scalar_t *)product.w + first,

@@ -59,4 +59,4 @@ WEFT_INLINE void T(sliced_wide_rows)(WEFT_CONTEXT, sliced_form form, weft_produc
             T(finish_row)(product, row, sum, dots);
         }
 }
-WIDE_KERNELS(sliced_wide, sliced_form, IS_COMPLEX ? 2 : 4)
+BOTH_KERNELS(sliced_wide, sliced_form, IS_COMPLEX ? 2 : 4)
