@@ -43,12 +43,18 @@ static void limit_tiles(weft_launch_plan *plan, int64_t limit, bool slowest_only
 }
 
 /* Whole rows, as many as fit in a plane of the cache, then as many planes as the work needs. */
-static void shape_for_cpu(weft_launch_plan *plan, int64_t items, double cost) {
-    const int64_t work = most((int64_t)(CPU_TILE_WORK / cost), ceil_div(items, CPU_MAX_TILES));
+static void shape_for_cpu(weft_launch_plan *plan, int64_t items, double cost, bool reduces) {
+    /* A power of two of tiles shares out evenly, even when they are few. */
+    const int64_t worthwhile = ceil_div(items, most(1, (int64_t)(CPU_TILE_WORK / cost)));
+    int64_t tiles = 1;
+    while (tiles < least(worthwhile, CPU_MAX_TILES))
+        tiles *= 2;
+    const int64_t work = ceil_div(items, tiles);
     /* A multiple of 64 keeps 1D tiles on whole vectors and cache lines. */
-    plan->tile[2] = least(extent(plan, 2), work > 64 ? ceil_div(work, 64) * 64 : work);
+    plan->tile[2] = least(extent(plan, 2), work > 512 ? ceil_div(work, 64) * 64 : work);
     const int64_t rows = ceil_div(work, plan->tile[2]);
-    const int64_t cached_rows = ceil_div(CPU_PLANE_ITEMS, plan->tile[2]);
+    /* Most reductions read each value once, and then an unbroken stream is quickest. */
+    const int64_t cached_rows = reduces ? rows : ceil_div(CPU_PLANE_ITEMS, plan->tile[2]);
     const int64_t needed_rows = ceil_div(rows, extent(plan, 0));
     plan->tile[1] = least(extent(plan, 1), most(least(rows, cached_rows), needed_rows));
     plan->tile[0] = ceil_div(rows, plan->tile[1]);
@@ -157,7 +163,7 @@ static void shape_tile(const weft_device_info *device, const weft_domain *domain
     if (device->wide && plan->rank)
         shape_for_wide(plan, items, cost, reduces);
     else if (!device->wide && items && !weft_get_settings()->debug)
-        shape_for_cpu(plan, items, cost);
+        shape_for_cpu(plan, items, cost, reduces);
     limit_tiles(plan, max_tiles(device, launch->kernel->partial_bytes), device->wide && !reduces);
 }
 

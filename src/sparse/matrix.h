@@ -48,7 +48,7 @@ struct weft_matrix {
     const weft_form *kind;   /* NULL until the analysis */
     void *form;
     size_t form_bytes;
-    bool scattered; /* the CSR form's, on a CPU */
+
     int block_size; /* these two are the options of the conversion to the wanted form */
     size_t max_bytes;
     weft_long_rows long_rows; /* its `limit` is 0 until they have been found */

@@ -109,8 +109,7 @@ weft_status weft_is_scattered(const weft_matrix *matrix, int64_t reach, bool *sc
 
 static weft_status build(weft_matrix *matrix) {
     matrix->form_bytes = weft_csr_bytes(matrix);
-    if (!weft_is_wide(matrix->queue))
-        WEFT_TRY(weft_is_scattered(matrix, CPU_REACH, &matrix->scattered));
+
     return weft_find_long_rows(matrix);
 }
 
@@ -120,8 +119,7 @@ static weft_status refill(weft_matrix *matrix) {
 }
 
 static weft_status multiply(weft_matrix *matrix, const weft_product *product, double *dots) {
-    csr_form form = {matrix->csr, matrix->long_rows, lane_bits_for(&matrix->csr),
-                     .scattered = matrix->scattered};
+    csr_form form = {matrix->csr, matrix->long_rows, lane_bits_for(&matrix->csr), 0};
     /* One launch does it all, unless a row is too much for one team. */
     if (weft_is_wide(matrix->queue) && form.long_rows.longest <= 4 * PIECE_ENTRIES)
         form.long_teams = (int32_t)form.long_rows.count;

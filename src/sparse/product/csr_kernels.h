@@ -86,25 +86,17 @@ WEFT_INLINE void T(csr_wide_rows)(WEFT_CONTEXT, csr_form form, weft_product prod
 }
 BOTH_KERNELS(csr_wide, csr_form, 6)
 
-/* Asks for the x of entries some way ahead, which no branch between the rows then holds up. */
-WEFT_INLINE scalar_t T(sum_scattered_row)(csr_form form, const void *x, int64_t row) {
-    enum { AHEAD = 48 };
-    const weft_csr csr = form.csr;
-    const int64_t begin = weft_csr_start(csr, row), end = weft_csr_start(csr, row + 1);
-    if (end - begin > form.long_rows.limit || end + AHEAD > csr.entries)
-        return T(sum_row)(form, x, row, 0, 1);
-    scalar_t sum = s_zero();
-    for (int64_t k = begin; k < end; ++k) {
-        weft_prefetch((const scalar_t *)x, csr.columns[k + AHEAD]);
-        sum = s_madd(((const scalar_t *)csr.values)[k],
-                     ((const scalar_t *)x)[weft_csr_column(csr, k)], sum);
-    }
-    weft_prefetch((const scalar_t *)csr.values, end + 256);
-    weft_prefetch(csr.columns, end + 512);
-    return sum;
+/* Out of the cache, a CPU's own prefetcher falls behind at each mispredicted end of a row. */
+WEFT_INLINE scalar_t T(sum_streamed_row)(csr_form form, const void *x, int64_t row) {
+    const int64_t begin = weft_csr_start(form.csr, row);
+    weft_prefetch((const scalar_t *)form.csr.values, begin + 256);
+    weft_prefetch((const scalar_t *)form.csr.values, begin + 256 + 8);
+    weft_prefetch(form.csr.columns, begin + 512);
+    return T(sum_row)(form, x, row, 0, 1);
 }
 
-/* The bare loop, for a block with no long row. `offset_bytes` is a constant to the compiler. */
+/* The bare loop, for a small matrix with no long row. `offset_bytes` is a constant to the compiler.
+ */
 WEFT_INLINE void T(sum_short_rows)(weft_csr csr, int offset_bytes, const void *x, int64_t first,
                                    int count, scalar_t *sums) {
     csr.offset_bytes = offset_bytes;
@@ -121,7 +113,8 @@ WEFT_INLINE void T(sum_short_rows)(weft_csr csr, int offset_bytes, const void *x
 
 WEFT_INLINE void T(csr_cpu_rows)(WEFT_CONTEXT, csr_form form, weft_product product,
                                  weft_dots *dots) {
-    const bool plain = !form.long_rows.count && !form.scattered && !form.csr.base;
+    const bool plain =
+        !form.long_rows.count && form.csr.entries < CPU_CACHED_ENTRIES && !form.csr.base;
     const bool direct = !product.z && !dots && product.alpha.re == 1 && product.alpha.im == 0;
     WEFT_FOR(block) {
         const int64_t first = block * BLOCK_ROWS;
@@ -133,8 +126,7 @@ WEFT_INLINE void T(csr_cpu_rows)(WEFT_CONTEXT, csr_form form, weft_product produ
             T(sum_short_rows)(form.csr, 8, product.x, first, count, sums);
         else
             for (int r = 0; r < count; ++r)
-                sums[r] = form.scattered ? T(sum_scattered_row)(form, product.x, first + r)
-                                         : T(sum_row)(form, product.x, first + r, 0, 1);
+                sums[r] = T(sum_streamed_row)(form, product.x, first + r);
         if (!direct)
             T(finish_block)(product, first, count, sums, dots);
     }

@@ -33,6 +33,7 @@ typedef struct {
 
 enum {
     PIECE_ENTRIES = 2048,
+    CPU_CACHED_ENTRIES = 1 << 20,
     CPU_REACH = 1 << 16, /* columns further than this from their row miss a core's own cache */
     BLOCK_ROWS = 256     /* an item of a CPU's product; the threads of a wide device's tile */
 };
@@ -80,7 +81,7 @@ typedef struct {
     weft_long_rows long_rows;
     int32_t lane_bits;  /* log2 of the lanes that share a row, on a wide device */
     int32_t long_teams; /* if not 0, the first teams of the launch each take a whole long row */
-    int32_t scattered;  /* a CPU should ask for x ahead of its use */
+
 } csr_form;
 
 #endif

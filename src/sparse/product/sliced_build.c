@@ -154,7 +154,7 @@ static weft_status count_panels(const weft_matrix *matrix, int run, int *panels)
 
 static weft_status build(weft_matrix *matrix) {
     if (!weft_is_wide(matrix->queue) &&
-        (matrix->csr.entries < 1 << 20 || weft_row_cost(&matrix->csr) < 6))
+        (matrix->csr.entries < CPU_CACHED_ENTRIES || weft_row_cost(&matrix->csr) < 6))
         return weft_fail(WEFT_UNSUPPORTED,
                          "a CPU is quicker with CSR in its cache, or on short rows");
     WEFT_TRY(weft_find_long_rows(matrix));
