@@ -15,10 +15,10 @@ static uint64_t scramble(uint64_t x) {
 typedef struct {
     uint64_t *words;
     uint64_t count, mark;
-} slot;
+} held;
 
 /* Counts the words that have lost their mark, and frees the block. */
-static int64_t vacate(WEFT_CONTEXT, weft_heap heap, slot *place) {
+static int64_t vacate(WEFT_CONTEXT, weft_heap heap, held *place) {
     int64_t spoilt = 0;
     for (uint64_t w = 0; place->words && w < place->count; ++w)
         spoilt += place->words[w] != place->mark + w;
@@ -29,7 +29,7 @@ static int64_t vacate(WEFT_CONTEXT, weft_heap heap, slot *place) {
 
 /* Replaces `share` in 8 of the blocks by ones of `least` to `most` words, or by none if that is 0.
  * Each item does `turns` of that, so frees and allocations race. */
-WEFT_KERNEL(churn, (weft_heap, heap), (slot *, slots), (uint64_t, seed), (int, share), (int, turns),
+WEFT_KERNEL(churn, (weft_heap, heap), (held *, slots), (uint64_t, seed), (int, share), (int, turns),
             (uint64_t, least), (uint64_t, most), WEFT_SUM(int64_t, spoilt)) {
     WEFT_FOR(i)
         for (int turn = 0; turn < turns; ++turn) {
@@ -37,7 +37,7 @@ WEFT_KERNEL(churn, (weft_heap, heap), (slot *, slots), (uint64_t, seed), (int, s
             if ((int)(dice >> 61) >= share)
                 continue;
             weft_reduce_sum(spoilt, vacate(WEFT_HERE, heap, &slots[i]));
-            slot made = {NULL, least + (dice >> 8) % (most - least + 1), dice};
+            held made = {NULL, least + (dice >> 8) % (most - least + 1), dice};
             made.words = most ? weft_heap_new_zeroed(heap, uint64_t, made.count) : NULL;
             for (uint64_t w = 0; made.words && w < made.count; ++w) {
                 weft_reduce_sum(spoilt, made.words[w] != 0);
@@ -109,26 +109,26 @@ static weft_domain heavy(int64_t n) {
     return weft_with_cost(weft_range(n), 64);
 }
 
-static void replace(weft_heap heap, slot *slots, int n, int seed, int share, int turns, int least,
+static void replace(weft_heap heap, held *slots, int n, int seed, int share, int turns, int least,
                     int most) {
     int64_t spoilt;
     assert_ok(churn(test_queue, heavy(n), heap, slots, seed, share, turns, least, most, &spoilt));
     assert_int_equal(spoilt, 0);
 }
 
-static void free_all(weft_heap heap, slot *slots, int n) {
+static void free_all(weft_heap heap, held *slots, int n) {
     replace(heap, slots, n, 0, ALL, 1, 0, 0);
     assert_int_equal(usage(heap).blocks, 0);
 }
 
 static int by_address(const void *a, const void *b) {
-    const uintptr_t x = (uintptr_t)((const slot *)a)->words,
-                    y = (uintptr_t)((const slot *)b)->words;
+    const uintptr_t x = (uintptr_t)((const held *)a)->words,
+                    y = (uintptr_t)((const held *)b)->words;
     return (x > y) - (x < y);
 }
 
-static void assert_apart(const slot *device_slots, int n) {
-    slot *slots = from_device(device_slots, n * sizeof *slots);
+static void assert_apart(const held *device_slots, int n) {
+    held *slots = from_device(device_slots, n * sizeof *slots);
     qsort(slots, n, sizeof *slots, by_address);
     for (int i = 0; i < n; ++i) {
         assert_non_null(slots[i].words);
@@ -143,7 +143,7 @@ static void assert_apart(const slot *device_slots, int n) {
 /* Each round allocates about as much as is live, so a heap that lost blocks would soon be full. */
 static void churn_steadily(size_t capacity, int n, int most_words) {
     const weft_heap heap = new_heap(capacity);
-    slot *slots = device_array(n * sizeof *slots);
+    held *slots = device_array(n * sizeof *slots);
     replace(heap, slots, n, 0, ALL, 1, 0, most_words);
     size_t settled = 0;
     for (int round = 1; round <= 30; ++round) {
@@ -175,7 +175,7 @@ TEST(large_blocks_churn_without_overlap_or_growth) {
 TEST(freed_memory_serves_any_other_size) {
     static const int words[] = {2, 128, 4, 16384, 32, 2};
     const weft_heap heap = new_heap(4 * MIB);
-    slot *slots = device_array(4 * MIB / 16 * sizeof *slots);
+    held *slots = device_array(4 * MIB / 16 * sizeof *slots);
     for (size_t i = 0; i < sizeof words / sizeof *words; ++i) {
         const int n = 2 * MIB / (8 * words[i]);
         replace(heap, slots, n, 1, ALL, 1, words[i], words[i]);
@@ -188,7 +188,7 @@ TEST(freed_memory_serves_any_other_size) {
 TEST(a_full_heap_reuses_single_blocks) {
     const int n = 64 * 1024 / 32;
     const weft_heap heap = new_heap(64 * 1024);
-    slot *slots = device_array((n + 1) * sizeof *slots);
+    held *slots = device_array((n + 1) * sizeof *slots);
     replace(heap, slots, n, 1, ALL, 1, 4, 4);
     for (int i = 0; i < n; i += 293)
         replace(heap, slots + i, 1, 2, ALL, 2, 4, 4);
@@ -202,11 +202,11 @@ TEST(a_full_heap_reuses_single_blocks) {
 TEST(exhaustion_gives_null_and_leaves_the_heap_whole) {
     const int n = 50000;
     const weft_heap heap = new_heap(MIB);
-    slot *slots = device_array(n * sizeof *slots);
+    held *slots = device_array(n * sizeof *slots);
     int64_t spoilt;
     assert_fails(churn(test_queue, heavy(n), heap, slots, 1, ALL, 2, 1, 32, &spoilt),
                  WEFT_OUT_OF_MEMORY, "the heap has no room for");
-    const slot *found = from_device(slots, n * sizeof *slots);
+    const held *found = from_device(slots, n * sizeof *slots);
     size_t blocks = 0;
     for (int i = 0; i < n; ++i)
         blocks += found[i].words != NULL;

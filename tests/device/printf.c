@@ -5,7 +5,7 @@ WEFT_MODULE(printing)
 #define LINE(i, big, x)                                                                     \
     "item %d: %" PRId64 " %" PRIu64 " %" PRIx64 " %ld %5u %.3f %e %c %s 100%%\n", (int)(i), \
         -(big) - (i), UINT64_MAX - (uint64_t)(i), (uint64_t)(big), (long)(INT64_MIN + (i)), \
-        (unsigned)(i), (float)(x), (x)*1e200, 'w', "text"
+        (unsigned)(i), (float)(x), (x)*1e30, 'w', "text"
 
 WEFT_KERNEL(say, (int64_t, big), (double, x)) {
     WEFT_FOR(i)

@@ -57,7 +57,15 @@ static int run_on_each_model(const char *backend, char **command) {
 int main(int argc, char **argv) {
     if (argc < 3)
         return 2;
-    if (look_for(argv[1]) == WEFT_INVALID_DEVICE) {
+    /* NVIDIA's OpenCL loader cuts this variable short in place, which would hide drivers from the
+     * test. */
+    char drivers[4096];
+    const char *listed = getenv("OCL_ICD_FILENAMES");
+    snprintf(drivers, sizeof drivers, "%s", listed ? listed : "");
+    const weft_status found = look_for(argv[1]);
+    if (listed && !strcmp(argv[1], "opencl"))
+        setenv("OCL_ICD_FILENAMES", drivers, 1);
+    if (found == WEFT_INVALID_DEVICE) {
         const char *required = getenv("WEFT_TEST_REQUIRE");
         const bool needed = required && strstr(required, argv[1]);
         printf("%s: %s\n", needed ? "FAILED" : "skipped", weft_message());

@@ -36,6 +36,7 @@ typedef struct {
     const void *values; /* slot by slot, with the constants just before them */
     weft_c128 common;
     int32_t commons, common_shifts[MAX_COMMON];
+    int32_t commons_in_threes; /* of consecutive columns, as in a box stencil */
     int32_t block, stride; /* each element of a block has a slot, `stride` from the one before */
     int32_t slots, id_bytes;
     int32_t rows_each; /* for a thread of a wide device */

@@ -141,8 +141,12 @@ static weft_status choose_commons(builder *build, int32_t row, patterns_form *fo
     WEFT_TRY(RUN(build, list_shifts, MAX_COMMON, row, build->common_shifts, &form->commons));
     build->plan.common_shifts = build->common_shifts;
     build->plan.commons = form->commons;
-    return weft_copy(build->queue, form->common_shifts, build->common_shifts,
-                     sizeof form->common_shifts);
+    WEFT_TRY(weft_copy(build->queue, form->common_shifts, build->common_shifts,
+                       sizeof form->common_shifts));
+    form->commons_in_threes = form->commons % 3 == 0;
+    for (int k = 0; k + 2 < form->commons; k += 3)
+        form->commons_in_threes &= form->common_shifts[k + 2] == form->common_shifts[k] - 2;
+    return WEFT_OK;
 }
 
 /* Constants or mirrors that come and go at random would make every row unique, so each may be

@@ -4,18 +4,21 @@ WEFT_MODULE(patterns_wide)
 WEFT_FORWARD(SCALAR)
 
 /* Terms are loaded a few at a time before any is used, so that their latencies overlap. These loops
- * are bound by instructions: indices are unsigned so that they are added in 32 bits. */
+ * are bound by instructions: indices are unsigned so that they are added in 32 bits, and
+ * each `span` of consecutive columns shares one address. */
 WEFT_INLINE scalar_t T(sum_commons)(patterns_form form, const scalar_t *x, uint32_t row,
-                                    uint32_t mask) {
-    enum { BATCH = 7 };
+                                    uint32_t mask, int span) {
+    const int batch = span == 1 ? 7 : 9;
     scalar_t sum = s_zero();
-    WEFT_UNROLL for (int first = 0; first < MAX_COMMON; first += BATCH) {
+    WEFT_UNROLL for (int first = 0; first < MAX_COMMON; first += batch) {
         if (first >= form.commons)
             break;
-        scalar_t terms[BATCH];
-        WEFT_UNROLL for (int u = 0, k = first; u < BATCH && k < MAX_COMMON; ++u, ++k) terms[u] =
-            mask & 1U << k ? x[row + (uint32_t)form.common_shifts[k]] : s_zero();
-        WEFT_UNROLL for (int u = 0, k = first; u < BATCH && k < MAX_COMMON; ++u, ++k) sum =
+        scalar_t terms[9];
+        WEFT_UNROLL for (int u = 0, k = first; u < batch && k < MAX_COMMON; ++u, ++k) {
+            const uint32_t leading = row + (uint32_t)form.common_shifts[k - k % span];
+            terms[u] = mask & 1U << k ? x[(int64_t)leading - k % span] : s_zero();
+        }
+        WEFT_UNROLL for (int u = 0; u < batch && first + u < MAX_COMMON; ++u) sum =
             s_add(sum, terms[u]);
     }
     return s_mul(s_narrow(form.common), sum);
@@ -25,18 +28,21 @@ WEFT_INLINE scalar_t T(sum_pattern)(patterns_form form, const scalar_t *x, uint3
                                     uint32_t row, int batch) {
     const pattern_entry *entries = form.table + id + 1, head = entries[-1];
     const int count = head.shift;
-    scalar_t sum = T(sum_commons)(form, x, row, (uint32_t)head.place);
+    scalar_t sum = batch == 1 && form.commons_in_threes
+                       ? T(sum_commons)(form, x, row, (uint32_t)head.place, 3)
+                       : T(sum_commons)(form, x, row, (uint32_t)head.place, 1);
     NOT_UNROLLED for (int first = 0; first < count; first += batch) {
         scalar_t factors[MAX_BATCH], terms[MAX_BATCH];
         WEFT_UNROLL for (int u = 0; u < batch; ++u) {
             const int k = u ? weft_min(first + u, count - 1) : first;
             const pattern_entry entry =
                 entries[batch > 1 && count > MAX_BATCH ? from_both_ends(k, count) : k];
-            factors[u] = ((const scalar_t *)form.values)[value_index(entry, (int32_t)row)];
-            terms[u] = x[row + (uint32_t)entry.shift];
+            const bool present = !u || first + u < count;
+            factors[u] = present ? ((const scalar_t *)form.values)[value_index(entry, (int32_t)row)]
+                                 : s_zero();
+            terms[u] = present ? x[row + (uint32_t)entry.shift] : s_zero();
         }
-        WEFT_UNROLL for (int u = 0; u < batch; ++u) if (first + u < count) sum =
-            s_madd(factors[u], terms[u], sum);
+        WEFT_UNROLL for (int u = 0; u < batch; ++u) sum = s_madd(factors[u], terms[u], sum);
     }
     return sum;
 }

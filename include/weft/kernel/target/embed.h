@@ -22,14 +22,15 @@
 #define WEFT_INCBIN_(path) ".incbin \"" path "\"\n"
 #define WEFT_LOAD_TEXT_(pointer, path) WEFT_IN_RODATA_(pointer, WEFT_INCBIN_(path), "i"(0))
 
-/* -ffile-prefix-map can turn __FILE__ into a path that does not exist. An absolute main file that
- * cannot be found gives that away, and the assembler then searches for the bare name. */
-#if defined(__FILE_NAME__) && !__has_include(__BASE_FILE__)
+/* -ffile-prefix-map can turn __FILE__ into a path that does not exist. If the main file has become
+ * another absolute path, the assembler searches for the bare name instead. */
+#ifdef __FILE_NAME__
+#include <weft/kernel/target/remapped.h>
 #define WEFT_LOAD_OWN_TEXT_(pointer)                                                         \
     WEFT_IN_RODATA_(                                                                         \
         pointer,                                                                             \
         ".if %c1\n" WEFT_INCBIN_(__FILE_NAME__) ".else\n" WEFT_INCBIN_(__FILE__) ".endif\n", \
-        "i"(__builtin_strncmp(__BASE_FILE__, "/", 1) == 0 &&                                 \
+        "i"(weft_remapped_ && __builtin_strncmp(__BASE_FILE__, "/", 1) == 0 &&               \
             __builtin_strncmp(__FILE__, "/", 1) == 0))
 #else
 #define WEFT_LOAD_OWN_TEXT_(pointer) WEFT_LOAD_TEXT_(pointer, __FILE__)
