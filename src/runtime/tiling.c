@@ -85,13 +85,12 @@ static void shape_for_wide(weft_launch_plan *plan, int64_t items, double cost, b
     plan->tile[3 - plan->rank] *= most(1, (int64_t)(each / cost));
 }
 
-static int64_t max_tiles(const weft_device_info *device, size_t partial_bytes, double cost) {
+static int64_t max_tiles(const weft_device_info *device, size_t partial_bytes) {
     const int64_t room = partial_bytes ? (int64_t)(WEFT_PARTIALS_BYTES / partial_bytes) : INT32_MAX;
     if (weft_get_settings()->debug)
         return least(room, DEBUG_MAX_TILES);
-    /* Heavy items can pay for a longer last step, and short tiles keep neighbours in the cache. */
-    const int64_t reducing = cost < 8 ? WIDE_MAX_REDUCING_TILES : 4 * WIDE_MAX_REDUCING_TILES;
-    return device->wide && partial_bytes ? least(room, reducing) : room;
+
+    return device->wide && partial_bytes ? least(room, WIDE_MAX_REDUCING_TILES) : room;
 }
 
 static int64_t greatest_common_divisor(int64_t a, int64_t b) {
@@ -166,8 +165,7 @@ static void shape_tile(const weft_device_info *device, const weft_domain *domain
         shape_for_wide(plan, items, cost, reduces);
     else if (!device->wide && items && !weft_get_settings()->debug)
         shape_for_cpu(plan, items, cost, reduces);
-    limit_tiles(plan, max_tiles(device, launch->kernel->partial_bytes, domain->cost),
-                device->wide && !reduces);
+    limit_tiles(plan, max_tiles(device, launch->kernel->partial_bytes), device->wide && !reduces);
 }
 
 weft_status weft_plan_tiles(const weft_device_info *device, const weft_domain *domain,

@@ -52,6 +52,27 @@ WEFT_INLINE bool T(is_left_to_share)(csr_form form, int64_t row) {
            !(form.long_teams && T(length_of)(form.csr, row) > form.long_rows.limit);
 }
 
+/* As sum_row, with all of a batch loaded at once: a small product's time is its chain of latencies.
+ */
+WEFT_INLINE scalar_t T(sum_share)(csr_form form, const void *x, int64_t row, int lane, int lanes) {
+    enum { BATCH = 4 };
+    const int64_t begin = weft_csr_start(form.csr, row), length = T(length_of)(form.csr, row);
+    if (length > form.long_rows.limit)
+        return lane ? s_zero() : T(sum_pieces)(form.long_rows, row);
+    scalar_t sum = s_zero();
+    NOT_UNROLLED for (int64_t first = lane; first < length; first += BATCH * lanes) {
+        scalar_t factors[BATCH], terms[BATCH];
+        WEFT_UNROLL for (int u = 0; u < BATCH; ++u) {
+            const int64_t k = begin + weft_min(first + u * lanes, length - 1);
+            factors[u] = ((const scalar_t *)form.csr.values)[k];
+            terms[u] = ((const scalar_t *)x)[weft_csr_column(form.csr, k)];
+        }
+        WEFT_UNROLL for (int u = 0; u < BATCH; ++u) sum =
+            first + u * lanes < length ? s_madd(factors[u], terms[u], sum) : sum;
+    }
+    return sum;
+}
+
 /* A few lanes share each row, so that they read neighbouring entries. */
 WEFT_INLINE void T(share_rows)(WEFT_CONTEXT, csr_form form, int64_t index, weft_product product,
                                weft_dots *dots) {
@@ -62,7 +83,7 @@ WEFT_INLINE void T(share_rows)(WEFT_CONTEXT, csr_form form, int64_t index, weft_
     WEFT_LANES(lane) {
         const int r = lane >> form.lane_bits, l = lane & (lanes - 1);
         if (T(is_left_to_share)(form, first + r))
-            parts[l * (team_rows + 1) + r] = T(sum_row)(form, product.x, first + r, l, lanes);
+            parts[l * (team_rows + 1) + r] = T(sum_share)(form, product.x, first + r, l, lanes);
     }
     weft_barrier();
     WEFT_LANES(r) {

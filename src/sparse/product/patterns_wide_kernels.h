@@ -13,13 +13,14 @@ WEFT_INLINE scalar_t T(sum_commons)(patterns_form form, const scalar_t *x, uint3
     WEFT_UNROLL for (int first = 0; first < MAX_COMMON; first += batch) {
         if (first >= form.commons)
             break;
+        const int count = weft_min(batch, MAX_COMMON - first);
         scalar_t terms[9];
-        WEFT_UNROLL for (int u = 0, k = first; u < batch && k < MAX_COMMON; ++u, ++k) {
+        WEFT_UNROLL for (int u = 0; u < count; ++u) {
+            const int k = first + u;
             const uint32_t leading = row + (uint32_t)form.common_shifts[k - k % span];
             terms[u] = mask & 1U << k ? x[(int64_t)leading - k % span] : s_zero();
         }
-        WEFT_UNROLL for (int u = 0; u < batch && first + u < MAX_COMMON; ++u) sum =
-            s_add(sum, terms[u]);
+        WEFT_UNROLL for (int u = 0; u < count; ++u) sum = s_add(sum, terms[u]);
     }
     return s_mul(s_narrow(form.common), sum);
 }

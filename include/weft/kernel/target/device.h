@@ -121,8 +121,8 @@ WEFT_INLINE int weft_lane_along_(const weft_context *context, int dimension) {
             return;                                                                                \
         k##_weft_partial weft_mine_;                                                               \
         WEFT_EACH_(WEFT_OPEN_, __VA_ARGS__)                                                        \
-        for (uint32_t weft_t_ = WEFT_THREAD_; weft_t_ < weft_plan_->tile_count;                    \
-             weft_t_ += WEFT_THREADS_)                                                             \
+        _Pragma("unroll 4") for (uint32_t weft_t_ = WEFT_THREAD_;                                  \
+                                 weft_t_ < weft_plan_->tile_count; weft_t_ += WEFT_THREADS_)       \
             k##_weft_join(&weft_mine_, &WEFT_PARTIALS_(k, weft_plan_)[weft_t_]);                   \
         k##_weft_settle(weft_plan_, weft_arguments_, &weft_mine_, weft_shared_, weft_live_, true); \
     }
