@@ -151,6 +151,12 @@ TEST(dense_factors) {
                    random_matrix(WEFT_F64, 300, 900, all, 2));
 }
 
+/* Rows of A that a team takes in several batches, with many terms for each entry of C. */
+TEST(long_rows_whose_terms_meet) {
+    check_multiply(random_matrix(WEFT_F32, 2, 2100, all, 1),
+                   random_matrix(WEFT_F32, 2100, 1100, up_to_256, 2));
+}
+
 TEST(the_last_column_that_there_can_be) {
     int32_t columns[] = {0, INT32_MAX - 1, INT32_MAX - 1};
     const weft_host_csr b = {2,       INT32_MAX,          WEFT_F64, (int64_t[]){0, 2, 3},
@@ -246,6 +252,7 @@ TEST(more_than_2_to_the_31_entries) {
 DEVICE_TESTS(cmocka_unit_test(every_shape_and_type), cmocka_unit_test(gallery_squares),
              cmocka_unit_test(many_short_rows), cmocka_unit_test(rows_of_every_length),
              cmocka_unit_test(heavy_rows_with_far_columns), cmocka_unit_test(dense_factors),
+             cmocka_unit_test(long_rows_whose_terms_meet),
              cmocka_unit_test(the_last_column_that_there_can_be),
              cmocka_unit_test(triple_product_follows_new_values),
              cmocka_unit_test(a_pattern_may_have_more_entries_but_not_fewer),

@@ -1,10 +1,25 @@
 /* The matrix product and the triple product: see multiply.h. */
+#define WEFT_SINGLE_ISA 1
+#include "sparse/operations/entries.h"
+WEFT_MODULE(measure_factors)
+
+/* One launch for both, as the host has to wait for it. */
+WEFT_KERNEL(find_longest_rows, (weft_csr, a), (weft_csr, b), WEFT_MAX(int64_t, in_a),
+            WEFT_MAX(int64_t, in_b)) {
+    WEFT_FOR(row) {
+        weft_reduce_max(in_a, row < a.rows ? row_entries(a, row) : 0);
+        weft_reduce_max(in_b, row < b.rows ? row_entries(b, row) : 0);
+    }
+}
+WEFT_END_MODULE
+
 #include "sparse/operations/multiply_shapes.h"
 
 static weft_status measure(weft_queue *queue, const weft_factors *factors,
                            weft_row_limits *longest) {
-    WEFT_TRY(weft_longest_row(queue, &factors->a, &longest->a));
-    return weft_longest_row(queue, &factors->b, &longest->b);
+    const int64_t rows = weft_max(weft_max(factors->a.rows, factors->b.rows), 1);
+    return find_longest_rows(queue, weft_range(rows), factors->a, factors->b, &longest->a,
+                             &longest->b);
 }
 
 static weft_status count(weft_queue *queue, const weft_factors *factors, weft_row_limits longest) {
@@ -21,8 +36,9 @@ static weft_status fill(weft_queue *queue, weft_scalar scalar, const weft_factor
         return weft_fill_product_merging(queue, scalar, factors);
     int64_t longest_c;
     WEFT_TRY(weft_longest_row(queue, &factors->c, &longest_c));
-    return (weft_is_wide(queue) ? weft_fill_product_hashing
-                                : weft_fill_product_cpu)(queue, scalar, factors, longest_c);
+    return weft_is_wide(queue)
+               ? weft_fill_product_hashing(queue, scalar, factors, longest.a, longest_c)
+               : weft_fill_product_cpu(queue, scalar, factors, longest_c);
 }
 
 weft_status weft_csr_multiply(weft_queue *queue, weft_scalar scalar, const weft_csr *a,

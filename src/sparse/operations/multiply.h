@@ -17,6 +17,14 @@ typedef struct {
     int32_t *missed;
 } weft_factors;
 
+/* Rows of C, or pieces of them, and their number: both on the device, so that the host need not
+ * wait. Their order is left to chance, as no result depends on it. */
+typedef struct {
+    weft_piece *pieces;
+    int64_t *count;
+    int64_t capacity;
+} weft_piece_list;
+
 enum { NO_COLUMN = -1 };
 #define GOLDEN_HASH 0x9E3779B1U
 

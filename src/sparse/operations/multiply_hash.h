@@ -1,13 +1,12 @@
 /* The matrix product on a wide device, with a hash table in scratch for each crew. A row that is
- * too heavy for one finds its columns in a bitmap (multiply_heavy.c), and has its values summed in
- * pieces that do fit. */
+ * too heavy for one is left to a team: see multiply_heavy.h. */
 #ifndef WEFT_SPARSE_MULTIPLY_HASH_H
 #define WEFT_SPARSE_MULTIPLY_HASH_H
 
 #include "sparse/operations/multiply_wide.h"
 WEFT_EMBED("sparse/operations/multiply_hash.h")
 
-enum { ANY_PROBES = 0, HEAVY_TEAM = 256, WINDOW_WORDS = 25 * HEAVY_TEAM /* of a bitmap */ };
+enum { ANY_PROBES = 0, WINDOW_WORDS = 6400 /* of a bitmap */ };
 
 /* Entries of a row of B. */
 typedef struct {

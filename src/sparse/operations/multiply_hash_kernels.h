@@ -4,9 +4,9 @@ WEFT_MODULE(multiply_hash)
 WEFT_FORWARD(SCALAR)
 
 /* A crew's job: `count` entries of C from `first` on, made of the terms of A's entries from `begin`
- * to `end` that fall in the columns from `low` up to `high`. */
+ * to `end`. */
 typedef struct {
-    int64_t begin, end, first, low, high;
+    int64_t begin, end, first;
     int32_t count, share_bits;
 } T(job);
 
@@ -61,7 +61,7 @@ WEFT_INLINE void T(sum_job)(WEFT_CONTEXT, weft_factors factors, product_crew cre
         stretch own = {0, 0};
         scalar_t own_factor = s_zero();
         if (crew.lane < left) {
-            own = stretch_of(factors.a, factors.b, k + crew.lane, job.low, job.high);
+            own = stretch_of(factors.a, factors.b, k + crew.lane, 0, factors.b.cols);
             own_factor = ((const scalar_t *)factors.a.values)[k + crew.lane];
         }
         for (int from = share; weft_subgroup_any(from < left); from += shares) {
@@ -134,7 +134,7 @@ WEFT_INLINE void T(do_job)(WEFT_CONTEXT, weft_factors factors, product_crew crew
 }
 
 WEFT_INLINE T(job) T(row_job)(weft_factors factors, int64_t row, int32_t count) {
-    T(job) job = {0, 0, 0, 0, factors.b.cols, 0, 0};
+    T(job) job = {0, 0, 0, 0, 0};
     if (count >= 0) {
         job.begin = weft_csr_start(factors.a, row);
         job.end = weft_csr_start(factors.a, row + 1);
@@ -175,32 +175,4 @@ WEFT_TUNED_KERNEL(PRODUCT_TEAM, 9, T(fill_new_rows), (weft_factors, factors),
 WEFT_TUNED_KERNEL(PRODUCT_TEAM, 9, T(fill_known_rows), (weft_factors, factors),
                   (product_shape, shape)) {
     T(fill_rows)(WEFT_HERE, factors, shape, true);
-}
-
-/* A sub-group sums each piece of a heavy row, whose columns are known by now. */
-WEFT_TUNED_KERNEL(PRODUCT_TEAM, 8, T(fill_pieces), (weft_factors, factors), (product_shape, shape),
-                  (const weft_piece *, pieces), (int64_t, count)) {
-    const weft_csr c = factors.c;
-    const int size = 1 << (shape.slot_bits - 1);
-    WEFT_TEAMS(team)
-        WEFT_LANES(lane) {
-            if (subgroup_id(WEFT_HERE, team, lane) >= count)
-                continue;
-            const weft_piece piece = pieces[subgroup_id(WEFT_HERE, team, lane)];
-            const int32_t entries = (int32_t)row_entries(c, piece.row),
-                          skipped = piece.index * size;
-            T(job) job = T(row_job)(factors, piece.row, weft_min(entries - skipped, size));
-            job.first += skipped;
-            if (skipped)
-                job.low = weft_csr_column(c, job.first);
-            if (skipped + job.count < entries)
-                job.high = weft_csr_column(c, job.first + job.count);
-            /* Two lower estimates of the piece's terms in a row of B. */
-            const int spread = job.count / (int)weft_max(job.end - job.begin, 1);
-            const int usual = (job.count << shape.share_bits) / entries;
-            job.share_bits = weft_min(bits_for(weft_max(spread, usual)), SUBGROUP_BITS);
-            const T(tables) tables = T(empty_tables)(WEFT_HERE, lane, shape.slot_bits);
-            const product_crew crew = crew_of(WEFT_HERE, SUBGROUP_BITS, shape.slot_bits);
-            T(do_job)(WEFT_HERE, factors, crew, job, tables, true);
-        }
 }

@@ -32,12 +32,22 @@ weft_status weft_fill_product_merging(weft_queue *queue, weft_scalar scalar,
 weft_status weft_count_product_hashing(weft_queue *queue, const weft_factors *factors,
                                        weft_row_limits longest);
 weft_status weft_fill_product_hashing(weft_queue *queue, weft_scalar scalar,
-                                      const weft_factors *factors, int64_t longest_c);
+                                      const weft_factors *factors, int64_t longest_a,
+                                      int64_t longest_c);
+
+/* ---- On a wide device, the rows that fit no table. `longest_a` is A's longest row. ---- */
+
+/* Makes an empty list. Free it even if this fails. */
+weft_status weft_start_piece_list(weft_queue *queue, int64_t capacity, weft_piece_list *list);
+void weft_free_piece_list(weft_queue *queue, weft_piece_list list);
 
 /* Finds the columns of the listed rows, however many they are. It stores only their number, as the
  * first pass does, if C has no array of columns yet. */
 weft_status weft_find_heavy_columns(weft_queue *queue, const weft_factors *factors,
-                                    const weft_piece *rows, int64_t count);
+                                    int64_t longest_a, weft_piece_list list);
+/* The second pass, for the rows of C with more than `limit` entries. */
+weft_status weft_fill_heavy_rows(weft_queue *queue, weft_scalar scalar, const weft_factors *factors,
+                                 int64_t longest_a, int limit);
 
 /* ---- Launching sub-groups ---- */
 
