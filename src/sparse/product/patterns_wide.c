@@ -14,6 +14,9 @@ weft_status weft_patterns_multiply_wide(weft_matrix *matrix, const weft_product 
 
     const int64_t items = (blocks + form.rows_each - 1) / form.rows_each * BLOCK_ROWS;
     const weft_domain threads = weft_with_cost(weft_range(items), 16);
-    return form.slots ? LAUNCH_EITHER(matrix, patterns_wide, threads, form, product, dots)
-                      : LAUNCH_EITHER(matrix, constants_wide, threads, form, product, dots);
+    if (form.slots)
+        return LAUNCH_EITHER(matrix, patterns_wide, threads, form, product, dots);
+    return form.commons_in_threes
+               ? LAUNCH_EITHER(matrix, box_wide, threads, form, product, dots)
+               : LAUNCH_EITHER(matrix, constants_wide, threads, form, product, dots);
 }

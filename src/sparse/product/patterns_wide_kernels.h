@@ -26,12 +26,10 @@ WEFT_INLINE scalar_t T(sum_commons)(patterns_form form, const scalar_t *x, uint3
 }
 
 WEFT_INLINE scalar_t T(sum_pattern)(patterns_form form, const scalar_t *x, uint32_t id,
-                                    uint32_t row, int batch) {
+                                    uint32_t row, int batch, int span) {
     const pattern_entry *entries = form.table + id + 1, head = entries[-1];
     const int count = head.shift;
-    scalar_t sum = batch == 1 && form.commons_in_threes
-                       ? T(sum_commons)(form, x, row, (uint32_t)head.place, 3)
-                       : T(sum_commons)(form, x, row, (uint32_t)head.place, 1);
+    scalar_t sum = T(sum_commons)(form, x, row, (uint32_t)head.place, span);
     NOT_UNROLLED for (int first = 0; first < count; first += batch) {
         scalar_t factors[MAX_BATCH], terms[MAX_BATCH];
         WEFT_UNROLL for (int u = 0; u < batch; ++u) {
@@ -50,7 +48,7 @@ WEFT_INLINE scalar_t T(sum_pattern)(patterns_form form, const scalar_t *x, uint3
 
 /* A thread takes several rows, so that it can fetch the next one's id while it works. */
 WEFT_INLINE void T(multiply_rows)(WEFT_CONTEXT, patterns_form form, weft_product product,
-                                  weft_dots *dots, int batch) {
+                                  weft_dots *dots, int batch, int span) {
     WEFT_FOR(item) {
         const uint32_t lane = (uint32_t)item % BLOCK_ROWS, rows = (uint32_t)form.others.csr.rows;
         const uint32_t first = ((uint32_t)item - lane) * form.rows_each + lane;
@@ -63,7 +61,7 @@ WEFT_INLINE void T(multiply_rows)(WEFT_CONTEXT, patterns_form form, weft_product
             if (row + BLOCK_ROWS < end)
                 next_id = pattern_id(&form, row + BLOCK_ROWS);
             const scalar_t sum =
-                id ? T(sum_pattern)(form, (const scalar_t *)product.x, id, row, batch)
+                id ? T(sum_pattern)(form, (const scalar_t *)product.x, id, row, batch, span)
                    : T(sum_row)(form.others, product.x, row, 0, 1);
             T(finish_row)(product, row, sum, dots);
         }
@@ -72,13 +70,19 @@ WEFT_INLINE void T(multiply_rows)(WEFT_CONTEXT, patterns_form form, weft_product
 
 WEFT_INLINE void T(patterns_wide_rows)(WEFT_CONTEXT, patterns_form form, weft_product product,
                                        weft_dots *dots) {
-    T(multiply_rows)(WEFT_HERE, form, product, dots, 4);
+    T(multiply_rows)(WEFT_HERE, form, product, dots, 4, 1);
 }
 BOTH_KERNELS(patterns_wide, patterns_form, IS_COMPLEX ? 4 : 6)
 
 /* With no values to stream there is little to batch, and fewer registers mean more threads. */
 WEFT_INLINE void T(constants_wide_rows)(WEFT_CONTEXT, patterns_form form, weft_product product,
                                         weft_dots *dots) {
-    T(multiply_rows)(WEFT_HERE, form, product, dots, 1);
+    T(multiply_rows)(WEFT_HERE, form, product, dots, 1, 1);
 }
 BOTH_KERNELS(constants_wide, patterns_form, IS_COMPLEX ? 4 : 8)
+
+WEFT_INLINE void T(box_wide_rows)(WEFT_CONTEXT, patterns_form form, weft_product product,
+                                  weft_dots *dots) {
+    T(multiply_rows)(WEFT_HERE, form, product, dots, 1, 3);
+}
+BOTH_KERNELS(box_wide, patterns_form, IS_COMPLEX ? 4 : 8)
