@@ -52,6 +52,12 @@ foreach(source ${device_tests})
     add_weft_test(${backend} ${name} test_on_device ${backend} $<TARGET_FILE:test_${name}>)
   endforeach()
   add_weft_test(nvrtc ${name} test_on_device nvrtc $<TARGET_FILE:test_${name}>)
+  # Each also compiles Weft's own modules. The first does so alone, and leaves them in the cache.
+  if(first_compiled)
+    set_tests_properties(nvrtc.${name} PROPERTIES DEPENDS ${first_compiled})
+  else()
+    set(first_compiled nvrtc.${name})
+  endif()
 endforeach()
 
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)

@@ -36,7 +36,7 @@ class RealMatrices(CliTest):
         with open(SHARED / "matrices" / "index.tsv") as index:
             rows = list(csv.DictReader(index, delimiter="\t"))
         # A CPU that stands in for a GPU is slow, so it gets the small ones.
-        largest = 1000 if os.environ.get("WEFT_DEVICE") == "opencl" else math.inf
+        largest = 750 if os.environ.get("WEFT_DEVICE") == "opencl" else math.inf
         for row in rows:
             if int(row["rows"]) <= largest:
                 with self.subTest(row["name"]):

@@ -15,7 +15,8 @@ WEFT_INLINE void T(multiply_node)(patterns_form form, weft_product product, int3
     const pattern_entry *entries = form.table + id + 1;
     scalar_t sums[MAX_BLOCK];
     WEFT_UNROLL for (int a = 0; a < block; ++a) sums[a] = s_zero();
-    NOT_UNROLLED for (int k = 0, count = entries[-1].shift; k < count; ++k) {
+    /* Two at a time: an entry and then its mirror. */
+    IN_PAIRS for (int k = 0, count = entries[-1].shift; k < count; ++k) {
         const pattern_entry entry = entries[from_both_ends(k, count)];
         const scalar_t *terms = (const scalar_t *)product.x + (node + (entry.shift >> 1)) * block;
         WEFT_UNROLL for (int c = 0; c < block; ++c) {

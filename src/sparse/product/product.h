@@ -46,6 +46,12 @@ enum {
 #define NOT_UNROLLED _Pragma("unroll 1")
 #endif
 
+#if WEFT_HOST
+#define IN_PAIRS
+#else
+#define IN_PAIRS _Pragma("unroll 2")
+#endif
+
 #define DOT_RESULTS WEFT_SUM(double, re), WEFT_SUM(double, im), WEFT_SUM(double, norm2)
 #define DOT_POINTERS(dots) (dots), (dots) ? (dots) + 1 : NULL, (dots) ? (dots) + 2 : NULL
 
