@@ -197,7 +197,11 @@ TEST(new_values_reach_the_form) {
         weft_host_csr a = gallery_matrix(problems[p], SIDE, WEFT_F64);
         weft_matrix *matrix;
         assert_ok(weft_matrix_from_host(test_queue, &a, &matrix));
+        /* The analysis must be whole even under a guard that is set. */
+        weft_queue_guard(test_queue, to_device(&(int32_t){1}, sizeof(int32_t)));
         assert_ok(weft_matrix_analyse(matrix));
+        weft_queue_guard(test_queue, NULL);
+        check_product(matrix, &a);
         a.values = random_values(WEFT_F64, a.offsets[ROWS], 5);
         assert_ok(
             weft_copy(test_queue, weft_matrix_csr(matrix).values, a.values, a.offsets[ROWS] * 8));

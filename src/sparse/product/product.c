@@ -27,10 +27,7 @@ static bool is_worth_compressing(const weft_matrix *matrix) {
                : matrix->csr.rows >= 1 << 11;
 }
 
-weft_status weft_matrix_analyse(weft_matrix *matrix) {
-    WEFT_TRY(weft_check_matrix(matrix));
-    if (matrix->kind)
-        return WEFT_OK;
+static weft_status choose_form(weft_matrix *matrix) {
     if (matrix->wanted)
         return weft_build_form(matrix, matrix->wanted);
     static const weft_form *const compact[] = {&weft_patterns_form, &weft_sliced_form};
@@ -41,6 +38,17 @@ weft_status weft_matrix_analyse(weft_matrix *matrix) {
             return status;
     }
     return weft_build_form(matrix, &weft_csr_form);
+}
+
+weft_status weft_matrix_analyse(weft_matrix *matrix) {
+    WEFT_TRY(weft_check_matrix(matrix));
+    if (matrix->kind)
+        return WEFT_OK;
+    /* A guard may skip the product that this is for, but half a form would spoil all later ones. */
+    const int32_t *guard = weft_queue_guard(matrix->queue, NULL);
+    const weft_status status = choose_form(matrix);
+    weft_queue_guard(matrix->queue, guard);
+    return status;
 }
 
 size_t weft_csr_bytes(const weft_matrix *matrix) {
