@@ -68,16 +68,19 @@ static weft_status list_long_rows(weft_matrix *matrix, weft_long_rows *rows, int
     return list_pieces(queue, weft_range(csr.rows), csr, *firsts, *rows);
 }
 
+/* A row holds up a GPU's warp long before it upsets a CPU's balance. */
+static int least_long_row_limit(const weft_matrix *matrix) {
+    if (!weft_is_wide(matrix->queue))
+        return 4096;
+    return matrix->csr.entries < WEFT_LATENCY_BOUND_ENTRIES ? 16 << lane_bits_for(&matrix->csr)
+                                                            : 64;
+}
+
 weft_status weft_find_long_rows(weft_matrix *matrix) {
     if (matrix->long_rows.limit)
         return WEFT_OK;
-    /* A row holds up a GPU's warp long before it upsets a CPU's balance. */
     const double usual = 4 * weft_row_cost(&matrix->csr);
-    weft_long_rows rows = {
-        .limit = (int64_t)weft_max(usual, !weft_is_wide(matrix->queue) ? 4096
-                                          : matrix->csr.entries < WEFT_LATENCY_BOUND_ENTRIES
-                                              ? 16 << lane_bits_for(&matrix->csr)
-                                              : 64)};
+    weft_long_rows rows = {.limit = (int64_t)fmax(usual, least_long_row_limit(matrix))};
     int32_t *firsts = NULL;
     const weft_status status = list_long_rows(matrix, &rows, &firsts);
     weft_free(matrix->queue, firsts);

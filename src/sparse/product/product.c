@@ -1,5 +1,6 @@
 /* Choosing a matrix's form, and the products that go through it. */
 #include "sparse/matrix.h"
+#include "sparse/vector/vector.h"
 
 #define KERNELS "sparse/product/dots_kernels.h"
 #include "sparse/each_scalar.h"
@@ -77,17 +78,13 @@ weft_status weft_multiply(weft_matrix *matrix, const weft_product *product, doub
                                                     product->w, product->y, DOT_POINTERS(dots));
 }
 
-static weft_status check_operand(weft_matrix *matrix, const char *name, weft_vector vector,
-                                 int64_t rows, int64_t cols) {
-    WEFT_TRY(weft_check_vector(name, vector, matrix->scalar, rows, cols));
-    return rows && cols ? weft_check_reachable(matrix->queue, name, vector.values) : WEFT_OK;
-}
-
 weft_status weft_matrix_apply_add(weft_matrix *matrix, weft_c128 alpha, weft_vector x,
                                   weft_c128 beta, weft_vector y) {
     WEFT_TRY(weft_check_matrix(matrix));
-    WEFT_TRY(check_operand(matrix, "x", x, matrix->csr.cols, x.cols));
-    WEFT_TRY(check_operand(matrix, "y", y, matrix->csr.rows, x.cols));
+    const weft_vector like_x = weft_vector_wrap(matrix->scalar, NULL, matrix->csr.cols, x.cols);
+    const weft_vector like_y = weft_vector_wrap(matrix->scalar, NULL, matrix->csr.rows, x.cols);
+    WEFT_TRY(weft_check_on_device(matrix->queue, "x", x, like_x));
+    WEFT_TRY(weft_check_on_device(matrix->queue, "y", y, like_y));
     if (weft_vectors_overlap(x, y))
         return weft_fail(WEFT_INVALID_VALUE, "x and y overlap");
     if ((alpha.im != 0 || beta.im != 0) &&
