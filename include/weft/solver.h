@@ -6,12 +6,19 @@
 #ifndef WEFT_SOLVER_H
 #define WEFT_SOLVER_H
 
-#include <weft/matrix.h>
+#include <weft/preconditioners.h>
 
 WEFT_BEGIN_API
 
 typedef enum { WEFT_METHOD_AUTO, WEFT_METHOD_CG, WEFT_METHOD_BICGSTAB } weft_method;
-typedef enum { WEFT_PRECOND_AUTO, WEFT_PRECOND_NONE, WEFT_PRECOND_JACOBI } weft_precond;
+
+/* What is kept of the preconditioner when the matrix's values change. */
+typedef enum {
+    WEFT_REUSE_AUTO,    /* as much as does not slow the solves */
+    WEFT_REUSE_ALL,     /* all of it */
+    WEFT_REUSE_PATTERN, /* its symbolic half */
+    WEFT_REUSE_NOTHING
+} weft_reuse;
 
 /* A member left at 0 has its default. */
 typedef struct {
@@ -20,6 +27,7 @@ typedef struct {
     double tol;       /* for ||b - A x|| / ||b||: 1e-8, or 1e-5 in single precision */
     int64_t max_iter; /* 10 times the rows, and at least 10,000 */
     bool warm_start;  /* x holds a first guess; otherwise it is not read */
+    weft_reuse reuse;
 } weft_options;
 
 /* Sets an option from text, by its name on the command line: weft_options_set(&o, "tol", "1e-10").

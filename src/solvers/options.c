@@ -1,4 +1,5 @@
 /* The one table of solver options, for the C API and the command line. */
+#include "solvers/option_table.h"
 #include "solvers/solver.h"
 #include "support/array.h"
 
@@ -6,21 +7,11 @@
 #include <locale.h>
 #include <stdlib.h>
 
-typedef enum { CHOICE, FLAG, REAL, COUNT } option_type;
-
-typedef struct {
-    const char *name;
-    option_type type;
-    size_t offset;
-    const char *const *choices;
-    const char *help;
-} option;
-
 static const char *const methods[] = {"auto", "cg", "bicgstab", NULL};
 static const char *const preconditioners[] = {"auto", "none", "jacobi", NULL};
 static const char *const flags[] = {"false", "true", NULL};
 
-static const option table[] = {
+static const weft_option table[] = {
     {"solver", CHOICE, offsetof(weft_options, solver), methods, "auto, cg or bicgstab"},
     {"precond", CHOICE, offsetof(weft_options, precond), preconditioners, "auto, none or jacobi"},
     {"tol", REAL, offsetof(weft_options, tol), NULL, "the true relative residual to reach (1e-8)"},
@@ -39,7 +30,7 @@ const char *weft_option_help(int index) {
     return index >= 0 && index < OPTIONS ? table[index].help : NULL;
 }
 
-static const option *find(const void *options, const char *name, const char *value) {
+static const weft_option *find(const void *options, const char *name, const char *value) {
     if (!options || !name || !value) {
         weft_fail(WEFT_INVALID_VALUE, "the options, a name or a value is NULL");
         return NULL;
@@ -53,7 +44,7 @@ static const option *find(const void *options, const char *name, const char *val
     return NULL;
 }
 
-static weft_status set_choice(const option *entry, void *member, const char *value) {
+static weft_status set_choice(const weft_option *entry, void *member, const char *value) {
     for (int i = 0; entry->choices[i]; ++i)
         if (!strcmp(entry->choices[i], value)) {
             if (entry->type == FLAG)
@@ -69,7 +60,7 @@ static weft_status set_choice(const option *entry, void *member, const char *val
 }
 
 /* Counts are read as reals too, so that 1e6 is one. */
-static weft_status set_number(const option *entry, void *member, const char *value) {
+static weft_status set_number(const weft_option *entry, void *member, const char *value) {
     const locale_t plain = newlocale(LC_ALL_MASK, "C", 0);
     if (!plain)
         return weft_no_host_memory();
@@ -88,7 +79,7 @@ static weft_status set_number(const option *entry, void *member, const char *val
 }
 
 weft_status weft_options_set(weft_options *options, const char *name, const char *value) {
-    const option *entry = find(options, name, value);
+    const weft_option *entry = find(options, name, value);
     if (!entry)
         return WEFT_INVALID_VALUE;
     void *member = (char *)options + entry->offset;
@@ -110,7 +101,7 @@ static weft_status format_real(double number, char *text, size_t capacity) {
     return WEFT_OK;
 }
 
-static int choice_of(const option *entry, const weft_options *options) {
+static int choice_of(const weft_option *entry, const weft_options *options) {
     const char *member = (const char *)options + entry->offset;
     int choice = 0;
     if (entry->type == FLAG)
@@ -121,7 +112,7 @@ static int choice_of(const option *entry, const weft_options *options) {
 
 weft_status weft_options_get(const weft_options *options, const char *name, char *value,
                              size_t capacity) {
-    const option *entry = find(options, name, value);
+    const weft_option *entry = find(options, name, value);
     if (!entry)
         return WEFT_INVALID_VALUE;
     WEFT_TRY(weft_check_options(options));
@@ -140,7 +131,7 @@ weft_status weft_options_get(const weft_options *options, const char *name, char
 }
 
 weft_status weft_check_options(const weft_options *options) {
-    for (const option *entry = table; entry < table + OPTIONS; ++entry) {
+    for (const weft_option *entry = table; entry < table + OPTIONS; ++entry) {
         const void *member = (const char *)options + entry->offset;
         unsigned choices = 0;
         while (entry->choices && entry->choices[choices])
