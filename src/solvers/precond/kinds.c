@@ -1,7 +1,38 @@
 /* Which code stands behind each preconditioner's name. */
-#include "solvers/preconditioner.h"
+#include "solvers/precond/kinds.h"
+
+const char *const weft_precond_names[] = {
+    [WEFT_PRECOND_AUTO] = "auto",
+    [WEFT_PRECOND_NONE] = "none",
+    [WEFT_PRECOND_JACOBI] = "jacobi",
+    [WEFT_PRECOND_AMG] = "amg",
+    [WEFT_PRECOND_DIRECT] = "direct",
+    [WEFT_PRECOND_SOLVER] = "solver",
+    [WEFT_PRECOND_BLOCK_JACOBI] = "block-jacobi",
+    [WEFT_PRECOND_GS] = "gs",
+    [WEFT_PRECOND_SGS] = "sgs",
+    [WEFT_PRECOND_ILU] = "ilu",
+    [WEFT_PRECOND_IC] = "ic",
+    [WEFT_PRECOND_ITERATIVE_ILU] = "iterative-ilu",
+    [WEFT_PRECOND_ILUT] = "ilut",
+    [WEFT_PRECOND_FSAI] = "fsai",
+    [WEFT_PRECOND_SPAI] = "spai",
+    [WEFT_PRECOND_CHEBYSHEV] = "chebyshev",
+    [WEFT_PRECOND_NEUMANN] = "neumann",
+    [WEFT_PRECOND_SCHWARZ] = "schwarz",
+    [WEFT_PRECOND_RAS] = "ras",
+    [WEFT_PRECOND_BLOCK_DIAGONAL] = "block-diagonal",
+    [WEFT_PRECOND_BLOCK_TRIANGULAR] = "block-triangular",
+    [WEFT_PRECOND_SCHUR] = "schur",
+    [WEFT_PRECOND_USER] = "user",
+    NULL,
+};
+
+/* One row for each, so that a new kind is one more line. */
+static const weft_precond_kind *const KINDS[WEFT_PRECOND_USER + 1] = {
+    [WEFT_PRECOND_AUTO] = NULL,
+};
 
 const weft_precond_kind *weft_precond_kind_of(weft_precond precond) {
-    (void)precond;
-    return NULL;
+    return (unsigned)precond <= WEFT_PRECOND_USER ? KINDS[precond] : NULL;
 }
