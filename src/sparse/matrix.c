@@ -1,6 +1,7 @@
 /* A matrix's life: making it from CSR arrays, reading it back, and destroying it. */
 #include "sparse/assembly/assembly.h"
 #include "sparse/host_arrays.h"
+#include "sparse/ranks.h"
 #include "support/array.h"
 
 #include <stdlib.h>
@@ -158,6 +159,8 @@ void weft_matrix_destroy(weft_matrix *matrix) {
     weft_matrix_destroy(matrix->transposes[1].matrix);
     weft_free(matrix->queue, matrix->long_rows.pieces);
     weft_free(matrix->queue, matrix->long_rows.sums);
+    weft_free(matrix->queue, matrix->boundary.rows);
+    weft_space_release(matrix->space);
     if (matrix->owns_csr)
         weft_csr_free(matrix->queue, &matrix->csr);
     free(matrix);
@@ -203,4 +206,23 @@ weft_status weft_sum_over_ranks(const weft_matrix *matrix, double *values, int c
     const weft_neighbours *neighbours = &matrix->neighbours;
     return neighbours->sum ? neighbours->sum(neighbours->user, matrix->queue, values, count)
                            : WEFT_OK;
+}
+
+static weft_status exchange_in_space(void *user, weft_queue *queue, void *x) {
+    (void)queue;
+    const weft_matrix *matrix = user;
+    return weft_exchange(matrix->space, x, weft_scalar_size(matrix->scalar));
+}
+
+static weft_status sum_in_space(void *user, weft_queue *queue, double *values, int count) {
+    (void)queue;
+    const weft_matrix *matrix = user;
+    WEFT_TRY(weft_ranks_sum_begin(matrix->space, values, count));
+    return weft_ranks_sum_end(matrix->space, values, count);
+}
+
+void weft_matrix_distribute(weft_matrix *matrix, weft_space *space) {
+    matrix->space = weft_space_hold(space);
+    if (space)
+        matrix->neighbours = (weft_neighbours){exchange_in_space, sum_in_space, matrix};
 }

@@ -9,6 +9,8 @@
 /* With fewer entries, a product on a GPU takes about as long as its launch. */
 enum { WEFT_LATENCY_BOUND_ENTRIES = 1 << 21 };
 
+typedef struct weft_space weft_space; /* see ranks.h */
+
 /* A form of the matrix that products use. Its data is the matrix's `form`. */
 typedef struct {
     const char *name;
@@ -30,6 +32,12 @@ struct weft_matrix {
     bool owns_csr;
     uint64_t version; /* counts changes of the values */
     weft_neighbours neighbours;
+
+    weft_space *space; /* NULL on one rank */
+    struct {
+        int32_t *rows; /* those with ghost columns, once the matrix has been analysed */
+        int64_t count;
+    } boundary;
 
     /* What products with the transpose and its conjugate use, and the versions that they show. */
     struct {
@@ -87,6 +95,10 @@ weft_status weft_build_form(weft_matrix *matrix, const weft_form *kind);
 /* One product, with its halo exchange. If it has a `w`, the three `dots` on the device get this
  * rank's real and imaginary parts of conj(w) . y, and y . y. */
 weft_status weft_multiply(weft_matrix *matrix, const weft_product *product, double *dots);
+
+/* The halves of that for a matrix with ghosts: in the analysis, and in the product. */
+weft_status weft_find_boundary(weft_matrix *matrix);
+weft_status weft_multiply_overlapped(weft_matrix *matrix, const weft_product *product);
 
 /* Sums device numbers over the matrix's ranks. */
 weft_status weft_sum_over_ranks(const weft_matrix *matrix, double *values, int count);

@@ -1,5 +1,5 @@
 /* Choosing a matrix's form, and the products that go through it. */
-#include "sparse/matrix.h"
+#include "sparse/ranks.h"
 #include "sparse/vector/vector.h"
 
 #define KERNELS "sparse/product/dots_kernels.h"
@@ -29,6 +29,7 @@ static bool is_worth_compressing(const weft_matrix *matrix) {
 }
 
 static weft_status choose_form(weft_matrix *matrix) {
+    WEFT_TRY(weft_find_boundary(matrix));
     if (matrix->wanted)
         return weft_build_form(matrix, matrix->wanted);
     static const weft_form *const compact[] = {&weft_patterns_form, &weft_sliced_form};
@@ -69,11 +70,17 @@ size_t weft_matrix_format_bytes(const weft_matrix *matrix) {
 weft_status weft_multiply(weft_matrix *matrix, const weft_product *product, double *dots) {
     WEFT_TRY(weft_matrix_analyse(matrix));
     const weft_neighbours *neighbours = &matrix->neighbours;
-    if (neighbours->exchange)
-        WEFT_TRY(neighbours->exchange(neighbours->user, matrix->queue, (void *)product->x));
-    if (!product->w || matrix->kind->fuses)
-        return matrix->kind->multiply(matrix, product, product->w ? dots : NULL);
-    WEFT_TRY(matrix->kind->multiply(matrix, product, NULL));
+    if (matrix->boundary.count) {
+        WEFT_TRY(weft_multiply_overlapped(matrix, product));
+    } else {
+        if (neighbours->exchange)
+            WEFT_TRY(neighbours->exchange(neighbours->user, matrix->queue, (void *)product->x));
+        if (product->w && matrix->kind->fuses)
+            return matrix->kind->multiply(matrix, product, dots);
+        WEFT_TRY(matrix->kind->multiply(matrix, product, NULL));
+    }
+    if (!product->w)
+        return WEFT_OK;
     return FOR_SCALAR(matrix->scalar, product_dots)(matrix->queue, weft_range(matrix->csr.rows),
                                                     product->w, product->y, DOT_POINTERS(dots));
 }
