@@ -1,11 +1,11 @@
-/* Reading a command's arguments. */
+/* Reading a command's arguments, and giving its exit status. */
 #include "cli.h"
 
 #include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 
-enum { MAX_OPTIONS = 32, FIRST_CODE = 256 };
+enum { FIRST_CODE = 256 };
 
 static void print_help(const char *usage, const cli_option *options) {
     printf("usage: weft %s\n", usage);
@@ -14,7 +14,7 @@ static void print_help(const char *usage, const cli_option *options) {
         const char letter[] = {'-', option->letter, ',', ' ', 0};
         snprintf(form, sizeof form, "%s--%s %s", option->letter ? letter : "", option->name,
                  option->placeholder ? option->placeholder : "");
-        printf("  %-22s %s\n", form, option->help);
+        printf("  %-26s %s\n", form, option->help);
     }
 }
 
@@ -71,4 +71,16 @@ weft_status parse_count(const char *name, const char *text, int64_t otherwise, i
         return weft_fail(WEFT_INVALID_VALUE, "%s must be a whole number from 1 up, not '%s'", name,
                          text);
     return WEFT_OK;
+}
+
+int exit_code(weft_status status) {
+    return !status ? 0 : status == WEFT_NOT_CONVERGED ? EXIT_NOT_CONVERGED : EXIT_BAD_INPUT;
+}
+
+int exit_status(weft_status status) {
+    if (status) {
+        fflush(stdout);
+        fprintf(stderr, "weft: %s\n", weft_message());
+    }
+    return exit_code(status);
 }

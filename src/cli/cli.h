@@ -14,10 +14,13 @@ int convert_command(int argc, char **argv);
 int check_command(int argc, char **argv);
 int bench_command(int argc, char **argv);
 
-/* Prints Weft's message if `status` is a failure, and returns the exit status for it. */
+/* ---- arguments.c ---- */
+
+/* The exit status for `status`. The second also prints Weft's message if that is a failure. */
+int exit_code(weft_status status);
 int exit_status(weft_status status);
 
-/* ---- arguments.c ---- */
+enum { MAX_OPTIONS = 128 }; /* of one command */
 
 /* An option sets `*value` to its argument or, if it has no `placeholder`, to "". A table of them
  * ends with a NULL name. */

@@ -15,14 +15,6 @@ static const struct {
     {"bench", bench_command, "time the sparse product"},
 };
 
-int exit_status(weft_status status) {
-    if (!status)
-        return 0;
-    fflush(stdout);
-    fprintf(stderr, "weft: %s\n", weft_message());
-    return status == WEFT_NOT_CONVERGED ? EXIT_NOT_CONVERGED : EXIT_BAD_INPUT;
-}
-
 static void print_usage(FILE *stream) {
     fprintf(stream, "usage: weft COMMAND [--help]\n");
     for (size_t i = 0; i < sizeof commands / sizeof *commands; ++i)

@@ -1,0 +1,58 @@
+/* The parts of `weft solve`. */
+#ifndef WEFT_CLI_SOLVE_H
+#define WEFT_CLI_SOLVE_H
+
+#include "cli.h"
+
+typedef struct {
+    const char *source, *rhs, *guess, *output, *device, *json;
+    int64_t repeat;
+    weft_options options;
+} request;
+
+typedef struct {
+    double setup_seconds, solve_seconds;
+} timing;
+
+typedef struct {
+    /* The front's `load` fills in this part. The arrays may hold one rank's rows. */
+    weft_queue *queue;
+    const char *device_reason; /* NULL unless the command chose the device */
+    int64_t rows, entries;     /* of the whole matrix */
+    weft_host_csr a;
+    weft_host_dense b, x;
+    weft_csr csr; /* optional: `a` on the device, from upload_csr */
+    double read_seconds, upload_seconds;
+
+    weft_vector device_b, device_x;
+    weft_report *reports;
+    timing *timings;
+    const char *format;
+    char verdict[1024]; /* the message, if it did not converge */
+} job;
+
+/* What differs between one process and several. */
+typedef struct {
+    /* Chooses the device and reads the system. */
+    weft_status (*load)(const request *wanted, job *work);
+    /* Makes the matrix for one run, which is timed as set-up. */
+    weft_status (*make_matrix)(job *work, weft_matrix **matrix);
+    /* Writes `work->x` to `wanted->output`. */
+    weft_status (*write_solution)(const request *wanted, job *work);
+    bool prints; /* this process is the one that reports */
+} solve_front;
+
+/* solve.c: the whole command. Returns the exit status. */
+int run_solve(int argc, char **argv, const solve_front *front);
+
+/* solve_request.c */
+weft_status parse_request(int argc, char **argv, request *wanted);
+
+/* solve_system.c: reads the whole of A, b and the guess, as one type, and sets the sizes. */
+weft_status read_system(const request *wanted, job *work);
+
+/* solve_report.c */
+weft_report overall_report(const job *work);
+void print_report(const request *wanted, const job *work);
+
+#endif
