@@ -10,7 +10,28 @@
 
 WEFT_BEGIN_API
 
-typedef enum { WEFT_METHOD_AUTO, WEFT_METHOD_CG, WEFT_METHOD_BICGSTAB } weft_method;
+typedef enum {
+    WEFT_METHOD_AUTO,
+    WEFT_METHOD_CG,
+    WEFT_METHOD_BICGSTAB,
+    WEFT_METHOD_FCG, /* flexible CG */
+    WEFT_METHOD_FIXED_POINT,
+    WEFT_METHOD_GMRES,
+    WEFT_METHOD_FGMRES, /* flexible GMRES */
+    WEFT_METHOD_MINRES,
+    WEFT_METHOD_CR,
+    WEFT_METHOD_BICGSTAB_L,
+    WEFT_METHOD_QMRCGSTAB,
+    WEFT_METHOD_IDR,
+    WEFT_METHOD_CHEBYSHEV,
+    WEFT_METHOD_PIPELINED_CG,
+    WEFT_METHOD_DEFECT_CORRECTION /* fixed-point iteration on a solver in single precision */
+} weft_method;
+
+/* Hears of each iteration of a column, counted from 1, with the method's own estimate of
+ * ||b - A x|| / ||b||. On a GPU the calls come in batches. A result other than 0 cancels the solve.
+ */
+typedef int (*weft_progress)(void *user, int64_t column, int64_t iteration, double residual);
 
 /* What is kept of the preconditioner when the matrix's values change. */
 typedef enum {
@@ -28,6 +49,12 @@ typedef struct {
     int64_t max_iter; /* 10 times the rows, and at least 10,000 */
     bool warm_start;  /* x holds a first guess; otherwise it is not read */
     weft_reuse reuse;
+    double abs_tol;     /* a solve also ends once ||b - A x|| is down to this */
+    double initial_tol; /* or down to this part of what it was for the first guess */
+    int64_t restart;    /* GMRES's basis vectors: 30 */
+    double relaxation;  /* the factor on a step of fixed-point iteration: 1 */
+    weft_progress progress;
+    void *progress_user;
 } weft_options;
 
 /* Sets an option from text, by its name on the command line: weft_options_set(&o, "tol", "1e-10").
@@ -47,7 +74,9 @@ typedef enum {
     WEFT_ITERATION_LIMIT,
     WEFT_STAGNATED,
     WEFT_BREAKDOWN,
-    WEFT_PRECISION_LIMIT /* the method converges, but rounding keeps the true residual above tol */
+    WEFT_PRECISION_LIMIT, /* the method converges, but rounding keeps the true residual above tol */
+    WEFT_SINGULAR,        /* the matrix is singular, and b is outside its range */
+    WEFT_CANCELLED
 } weft_ending;
 
 /* "converged", "iteration limit" and so on. */
@@ -56,7 +85,10 @@ const char *weft_ending_name(weft_ending ending);
 typedef struct {
     weft_ending ending;
     int64_t iterations;
-    double residual;     /* ||b - A x|| / ||b||, recomputed from the x that is returned */
+    double residual; /* ||b - A x|| / ||b||, recomputed from the x that is returned */
+    /* ||b - A x|| / (||A|| ||x|| + ||b||), with ||A|| estimated from below. After convergence it is
+     * not worked out: this is then `residual`, which bounds it. */
+    double backward_error;
     weft_options chosen; /* with no choice left open; the method is the one that ran last */
 } weft_report;
 
@@ -72,6 +104,18 @@ weft_status weft_solver_create(weft_matrix *matrix, const weft_options *options,
  * WEFT_NOT_CONVERGED leaves in x the best finite solution found, and a message on what to try. */
 weft_status weft_solver_solve(weft_solver *solver, weft_vector b, weft_vector x,
                               weft_report *reports);
+
+/* The relative residuals of a column of the latest solve: that of the first guess, then the
+ * method's estimate after each iteration. They last until the next solve. NULL if there is no such
+ * column. */
+const double *weft_solver_history(const weft_solver *solver, int64_t column, int64_t *count);
+
+/* z = M^-1 r for each column, with the solver's preconditioner alone. r and z may be in host or
+ * device memory. It returns when z is there. */
+weft_status weft_solver_precondition(weft_solver *solver, weft_vector r, weft_vector z);
+
+/* Writes lines for a person on the preconditioner that was built, cut to `capacity` bytes. */
+weft_status weft_solver_describe(const weft_solver *solver, char *text, size_t capacity);
 
 /* NULL is accepted. */
 void weft_solver_destroy(weft_solver *solver);

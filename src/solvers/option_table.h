@@ -13,6 +13,16 @@ typedef struct {
     size_t offset;              /* within weft_options */
     const char *const *choices; /* of a CHOICE, ended by NULL */
     const char *help;
+    /* The range of a number. 0, for the default, is always allowed, and `most` = 0 sets no limit.
+     */
+    double least, most;
 } weft_option;
+
+/* A section is defined in its family's file, declared here, and listed in options.c. */
+extern const weft_option weft_krylov_options[];
+
+/* By weft_method and by weft_precond, each ended by NULL. */
+extern const char *const weft_method_names[], *const weft_precond_names[];
+extern const char *const weft_flag_names[]; /* the choices of a FLAG */
 
 #endif

@@ -7,27 +7,52 @@
 #include <locale.h>
 #include <stdlib.h>
 
-static const char *const methods[] = {"auto", "cg", "bicgstab", NULL};
-static const char *const preconditioners[] = {"auto", "none", "jacobi", NULL};
-static const char *const flags[] = {"false", "true", NULL};
+const char *const weft_flag_names[] = {"false", "true", NULL};
+static const char *const reuses[] = {"auto", "all", "pattern", "nothing", NULL};
 
-static const weft_option table[] = {
-    {"solver", CHOICE, offsetof(weft_options, solver), methods, "auto, cg or bicgstab"},
-    {"precond", CHOICE, offsetof(weft_options, precond), preconditioners, "auto, none or jacobi"},
-    {"tol", REAL, offsetof(weft_options, tol), NULL, "the true relative residual to reach (1e-8)"},
-    {"max-iter", COUNT, offsetof(weft_options, max_iter), NULL,
-     "the most iterations (10 times the rows, and at least 10000)"},
-    {"warm-start", FLAG, offsetof(weft_options, warm_start), flags,
-     "true to start from x as given"},
+static const weft_option general[] = {
+    {"solver", CHOICE, offsetof(weft_options, solver), weft_method_names,
+     .help = "the method (auto)"},
+    {"precond", CHOICE, offsetof(weft_options, precond), weft_precond_names,
+     .help = "the preconditioner (auto)"},
+    {"tol", REAL, offsetof(weft_options, tol),
+     .help = "the true relative residual to reach (1e-8)"},
+    {"abs-tol", REAL, offsetof(weft_options, abs_tol),
+     .help = "a residual norm that is enough too"},
+    {"initial-tol", REAL, offsetof(weft_options, initial_tol),
+     .help = "a part of the first guess's residual that is enough too"},
+    {"max-iter", COUNT, offsetof(weft_options, max_iter),
+     .help = "the most iterations (10 times the rows, and at least 10000)"},
+    {"warm-start", FLAG, offsetof(weft_options, warm_start), weft_flag_names,
+     .help = "true to start from x as given"},
+    {"reuse", CHOICE, offsetof(weft_options, reuse), reuses,
+     .help = "what new values keep of the preconditioner: auto, all, pattern or nothing"},
+    {0},
 };
-enum { OPTIONS = sizeof table / sizeof *table };
+
+static const weft_option *const sections[] = {
+    general,
+    weft_krylov_options,
+    NULL,
+};
+
+/* NULL outside the table. */
+static const weft_option *row_at(int index) {
+    for (const weft_option *const *section = sections; *section; ++section)
+        for (const weft_option *entry = *section; entry->name; ++entry)
+            if (index-- == 0)
+                return entry;
+    return NULL;
+}
 
 const char *weft_option_name(int index) {
-    return index >= 0 && index < OPTIONS ? table[index].name : NULL;
+    const weft_option *entry = index < 0 ? NULL : row_at(index);
+    return entry ? entry->name : NULL;
 }
 
 const char *weft_option_help(int index) {
-    return index >= 0 && index < OPTIONS ? table[index].help : NULL;
+    const weft_option *entry = index < 0 ? NULL : row_at(index);
+    return entry ? entry->help : NULL;
 }
 
 static const weft_option *find(const void *options, const char *name, const char *value) {
@@ -35,13 +60,29 @@ static const weft_option *find(const void *options, const char *name, const char
         weft_fail(WEFT_INVALID_VALUE, "the options, a name or a value is NULL");
         return NULL;
     }
-    for (int i = 0; i < OPTIONS; ++i)
-        if (!strcmp(table[i].name, name))
-            return &table[i];
+    for (int i = 0; row_at(i); ++i)
+        if (!strcmp(row_at(i)->name, name))
+            return row_at(i);
     weft_fail(WEFT_INVALID_VALUE, "unknown option '%s': the options are", name);
-    for (int i = 0; i < OPTIONS; ++i)
-        weft_fail(WEFT_INVALID_VALUE, "%s%s %s", weft_message(), i ? "," : "", table[i].name);
+    for (int i = 0; row_at(i); ++i)
+        weft_fail(WEFT_INVALID_VALUE, "%s%s %s", weft_message(), i ? "," : "", row_at(i)->name);
     return NULL;
+}
+
+static bool is_in_range(const weft_option *entry, double number) {
+    const double most = entry->most != 0 ? entry->most : entry->type == COUNT ? 0x1p62 : DBL_MAX;
+    return number == 0 || (number >= entry->least && number <= most);
+}
+
+static weft_status refuse_number(const weft_option *entry, const char *value) {
+    char range[64] = "above 0";
+    if (entry->most != 0)
+        snprintf(range, sizeof range, "from %g to %g", entry->least, entry->most);
+    else if (entry->least != 0)
+        snprintf(range, sizeof range, "of at least %g", entry->least);
+    return weft_fail(WEFT_INVALID_VALUE,
+                     "%s must be a %snumber %s (or 0 for the default), not '%s'", entry->name,
+                     entry->type == COUNT ? "whole " : "", range, value);
 }
 
 static weft_status set_choice(const weft_option *entry, void *member, const char *value) {
@@ -67,10 +108,9 @@ static weft_status set_number(const weft_option *entry, void *member, const char
     char *end;
     const double number = strtod_l(value, &end, plain);
     freelocale(plain);
-    if (*end || !(number > 0 && number < 0x1p62) ||
+    if (*end || end == value || !is_in_range(entry, number) ||
         (entry->type == COUNT && number != floor(number)))
-        return weft_fail(WEFT_INVALID_VALUE, "%s must be a %snumber above 0, not '%s'", entry->name,
-                         entry->type == COUNT ? "whole " : "", value);
+        return refuse_number(entry, value);
     if (entry->type == COUNT)
         *(int64_t *)member = (int64_t)number;
     else
@@ -130,17 +170,21 @@ weft_status weft_options_get(const weft_options *options, const char *name, char
     return WEFT_OK;
 }
 
+static bool is_valid(const weft_option *entry, const weft_options *options) {
+    const void *member = (const char *)options + entry->offset;
+    if (!entry->choices)
+        return is_in_range(entry, entry->type == REAL ? *(const double *)member
+                                                      : (double)*(const int64_t *)member);
+    unsigned choices = 0;
+    while (entry->choices[choices])
+        ++choices;
+    return (unsigned)choice_of(entry, options) < choices;
+}
+
 weft_status weft_check_options(const weft_options *options) {
-    for (const weft_option *entry = table; entry < table + OPTIONS; ++entry) {
-        const void *member = (const char *)options + entry->offset;
-        unsigned choices = 0;
-        while (entry->choices && entry->choices[choices])
-            ++choices;
-        const bool valid = entry->choices        ? (unsigned)choice_of(entry, options) < choices
-                           : entry->type == REAL ? *(const double *)member >= 0
-                                                 : *(const int64_t *)member >= 0;
-        if (!valid)
-            return weft_fail(WEFT_INVALID_VALUE, "option %s is out of range", entry->name);
-    }
+    for (const weft_option *const *section = sections; *section; ++section)
+        for (const weft_option *entry = *section; entry->name; ++entry)
+            if (!is_valid(entry, options))
+                return weft_fail(WEFT_INVALID_VALUE, "option %s is out of range", entry->name);
     return WEFT_OK;
 }

@@ -10,14 +10,26 @@ enum { MAX_FRUITLESS_ROUNDS = 3 };
 
 typedef struct {
     weft_solver *solver;
+    int64_t column;
     const void *b;
-    double b_norm, r_norm; /* the second is that of solver->x */
-    bool r_is_current;     /* vectors.r belongs to solver->x */
-    int breakdowns;
-    weft_report *report;
+    void *x;
+    double b_norm, r_norm;
+    double enough;  /* the relative residual that meets a tolerance */
+    bool from_zero; /* x is 0 and r is b, so x itself can hold the correction */
+    int failures, fruitless;
+    int64_t heard; /* iterations of this round that are in the history */
+    weft_round round;
 } refinement;
 
-static weft_status norm_of(weft_solver *solver, const void *x, double *norm) {
+weft_status weft_multiply_and_sum(weft_solver *solver, const void *x, void *y, const void *w) {
+    return weft_krylov_multiply(&solver->work, x, y, w);
+}
+
+weft_status weft_read_sums(weft_solver *solver, double sums[3]) {
+    return weft_copy(solver->queue, sums, solver->state->sums, 3 * sizeof *sums);
+}
+
+weft_status weft_norm_of(weft_solver *solver, const void *x, double *norm) {
     double sums[3];
     WEFT_TRY(SUM_OVER_ROWS(solver, sum_squares, x));
     WEFT_TRY(weft_read_sums(solver, sums));
@@ -25,119 +37,195 @@ static weft_status norm_of(weft_solver *solver, const void *x, double *norm) {
     return WEFT_OK;
 }
 
-static weft_status residual_of(const refinement *solve, const void *x, double *norm) {
+/* Leaves b - A x in r. The fourth sum counts x's entries that are not finite. */
+static weft_status residual_of(const refinement *solve, const void *x, bool counted, double *norm) {
     weft_solver *solver = solve->solver;
+    void *r = solver->work.vectors.items[0];
     const weft_product product = {
-        .x = x, .z = solve->b, .y = solver->vectors.r, .alpha = {-1, 0}, .beta = {1, 0}};
-    WEFT_TRY(weft_multiply(solver->matrix, &product, NULL));
-    return norm_of(solver, solver->vectors.r, norm);
-}
-
-/* Leaves x + scale (correction + owed p) in q. Its residual is infinite if it is not finite. */
-static weft_status try_candidate(refinement *solve, const void *correction, weft_c128 owed,
-                                 double scale, double *norm) {
-    weft_solver *solver = solve->solver;
-    double not_finite[3];
-    WEFT_TRY(
-        SUM_OVER_ROWS(solver, make_candidate, solver->vectors, solver->x, correction, owed, scale));
-    WEFT_TRY(weft_read_sums(solver, not_finite));
-    *norm = INFINITY;
-    return not_finite[0] != 0 ? WEFT_OK : residual_of(solve, solver->vectors.q, norm);
-}
-
-static weft_status take_best(refinement *solve, const krylov_state *state) {
-    weft_solver *solver = solve->solver;
-    const double scale = solve->r_norm;
-    double norm;
-    WEFT_TRY(try_candidate(solve, solver->vectors.d, state->owed, scale, &norm));
-    /* The last iteration is stopped before it can copy d, so there is nothing newer to try then. */
-    const bool kept_is_better = state->kept_at && state->kept_at < state->iterations &&
-                                state->stop != REACHED_TARGET &&
-                                !(norm <= scale * sqrt(state->kept2));
-    if (kept_is_better)
-        WEFT_TRY(try_candidate(solve, solver->vectors.kept, weft_czero(), scale, &norm));
-    solve->r_is_current = norm < solve->r_norm;
-    if (!solve->r_is_current)
-        return WEFT_OK;
-    solve->r_norm = norm;
-    return weft_copy(solver->queue, solver->x, solver->vectors.q, weft_owned_bytes(solver));
-}
-
-static weft_status run_round(refinement *solve, krylov_stop *stop) {
-    weft_solver *solver = solve->solver;
-    weft_report *report = solve->report;
-    if (!solve->r_is_current)
-        WEFT_TRY(residual_of(solve, solver->x, &solve->r_norm));
-    WEFT_TRY(OVER_ROWS(solver, normalise_residual, solver->vectors, solve->r_norm));
-    /* A later round aims lower than it must, as rounding has already taken some back. No round
-     * aims below what one can resolve. */
-    const bool single = weft_is_single(solver->matrix->scalar);
-    const double needed = report->chosen.tol * (solve->b_norm / solve->r_norm);
-    const double target =
-        fmax(report->iterations ? needed / 2 : needed, single ? FLT_EPSILON : DBL_EPSILON);
-    krylov_state state = {.target2 = target * target,
-                          .kept2 = 1,
-                          .limit = report->chosen.max_iter - report->iterations};
-    WEFT_TRY(weft_run_krylov(solver, report->chosen.solver, solve->breakdowns, &state));
-    report->iterations += state.iterations;
-    *stop = (krylov_stop)state.stop;
-    return take_best(solve, &state);
-}
-
-static weft_status refine(refinement *solve) {
-    weft_report *report = solve->report;
-    for (int fruitless = 0; !(solve->r_norm / solve->b_norm <= report->chosen.tol);) {
-        if (report->iterations >= report->chosen.max_iter)
-            report->ending = WEFT_ITERATION_LIMIT;
-        if (report->ending == WEFT_ITERATION_LIMIT || fruitless >= MAX_FRUITLESS_ROUNDS)
-            return WEFT_OK;
-        const double before = solve->r_norm;
-        krylov_stop stop = RUNNING;
-        WEFT_TRY(run_round(solve, &stop));
-        report->ending = stop == REACHED_TARGET ? WEFT_PRECISION_LIMIT
-                         : stop == BROKE_DOWN   ? WEFT_BREAKDOWN
-                                                : WEFT_STAGNATED;
-        fruitless = solve->r_norm < before / 2 ? 0 : fruitless + 1;
-        if (stop == REACHED_TARGET || stop == OUT_OF_ITERATIONS)
-            continue;
-        if (report->chosen.solver == WEFT_METHOD_BICGSTAB)
-            ++solve->breakdowns;
-        else if (solve->solver->asked.solver == WEFT_METHOD_AUTO) {
-            report->chosen.solver = WEFT_METHOD_BICGSTAB;
-            fruitless = 0;
-        }
-    }
-    report->ending = WEFT_CONVERGED;
-    return WEFT_OK;
+        .x = x, .z = solve->b, .w = solve->b, .y = r, .alpha = {-1, 0}, .beta = {1, 0}};
+    double sums[4];
+    WEFT_TRY(weft_multiply(solver->matrix, &product, solver->state->sums));
+    WEFT_TRY(weft_sum_over_ranks(solver->matrix, solver->state->sums, 3 + counted));
+    WEFT_TRY(weft_copy(solver->queue, sums, solver->state->sums, sizeof sums));
+    *norm = counted && sums[3] != 0 ? INFINITY : sqrt(sums[2]);
+    return (counted && sums[3] != 0) || (sums[2] > 0x1p-800 && sums[2] < 0x1p800)
+               ? WEFT_OK
+               : weft_norm_of(solver, r, norm);
 }
 
 static weft_status start_from_zero(refinement *solve) {
-    weft_solver *solver = solve->solver;
+    solve->from_zero = true;
     solve->r_norm = solve->b_norm;
-    WEFT_TRY(weft_memset(solver->queue, solver->x, 0, weft_owned_bytes(solver)));
-    return weft_copy(solver->queue, solver->vectors.r, solve->b, weft_owned_bytes(solver));
+    return weft_memset(solve->solver->queue, solve->x, 0, weft_owned_bytes(solve->solver));
+}
+
+static void *place_for_candidate(const refinement *solve) {
+    return solve->from_zero ? solve->x : solve->solver->work.vectors.items[1];
+}
+
+static weft_status try_candidate(refinement *solve, const void *d, weft_c128 owed, double *norm) {
+    weft_solver *solver = solve->solver;
+    const krylov_work *work = &solver->work;
+    WEFT_TRY(OVER_ROWS(solver, make_candidate, solve->from_zero ? NULL : solve->x, d, owed,
+                       work->vectors.items[work->now.method->direction], solve->r_norm,
+                       place_for_candidate(solve), solver->state->sums + 3));
+    return residual_of(solve, place_for_candidate(solve), true, norm);
+}
+
+static weft_status take_best(refinement *solve, const krylov_lane *lane) {
+    weft_solver *solver = solve->solver;
+    const krylov_setting *now = &solver->work.now;
+    double norm;
+    WEFT_TRY(try_candidate(solve, now->d, lane->owed, &norm));
+    /* The last iteration is stopped before it can copy d, so there is nothing newer to try then. */
+    const bool kept_is_better = now->kept && lane->kept_at && lane->kept_at < lane->iterations &&
+                                lane->stop != REACHED_TARGET &&
+                                !(norm <= solve->r_norm * sqrt(lane->kept2));
+    if (kept_is_better)
+        WEFT_TRY(try_candidate(solve, now->kept, weft_czero(), &norm));
+    if (!(norm < solve->r_norm || norm / solve->b_norm <= solve->enough))
+        return solve->from_zero ? start_from_zero(solve)
+                                : residual_of(solve, solve->x, false, &solve->r_norm);
+    if (!solve->from_zero)
+        WEFT_TRY(weft_copy(solver->queue, solve->x, place_for_candidate(solve),
+                           weft_owned_bytes(solver)));
+    solve->r_norm = norm;
+    solve->from_zero = false;
+    return WEFT_OK;
+}
+
+static weft_status hear(void *user, const krylov_state *state, bool *cancel) {
+    refinement *solve = user;
+    weft_solver *solver = solve->solver;
+    weft_history *history = &solver->histories.items[solve->column];
+    const weft_options *asked = &solver->asked;
+    for (; solve->heard < state->lanes[0].iterations; ++solve->heard) {
+        const double residual =
+            solve->r_norm / solve->b_norm * sqrt(state->history[solve->heard % HISTORY]);
+        if (!weft_push(history, residual))
+            return weft_no_host_memory();
+        if (asked->progress && !*cancel)
+            *cancel = asked->progress(asked->progress_user, solve->column,
+                                      (int64_t)history->count - 1, residual);
+    }
+    return WEFT_OK;
+}
+
+/* Multigrid and a factorisation converge steadily, and memory is dear where they are used. */
+static bool wants_kept(const refinement *solve) {
+    const weft_precond precond = solve->solver->chosen.precond;
+    return solve->failures || (precond != WEFT_PRECOND_AMG && precond != WEFT_PRECOND_DIRECT);
+}
+
+static weft_status start_round(refinement *solve) {
+    weft_solver *solver = solve->solver;
+    krylov_work *work = &solver->work;
+    const weft_round *round = &solve->round;
+    if (!solve->from_zero)
+        WEFT_TRY(weft_need_vector(solver, &solver->d));
+    if (wants_kept(solve))
+        WEFT_TRY(weft_need_vector(solver, &solver->kept));
+    WEFT_TRY(weft_ready_work(solver, work, solve->from_zero ? solve->x : solver->d,
+                             wants_kept(solve) ? solver->kept : NULL));
+    work->attempt = solve->failures;
+    WEFT_TRY(OVER_ROWS(solver, normalise_residual, round->r, solve->r_norm, work->vectors.items[0],
+                       work->now.d));
+    /* A later round aims lower than it must, as rounding has already taken some back. No round
+     * aims below what one can resolve. */
+    const double needed = fmin(round->target / round->residual, 0.99) / (round->rounds ? 2 : 1);
+    const double target =
+        fmax(needed, weft_is_single(solver->matrix->scalar) ? FLT_EPSILON : DBL_EPSILON);
+    /* A mesh's residual can stand still for about as many iterations as the mesh is wide. */
+    const int64_t patience =
+        work->now.method->can_stall ? 1000 + (int64_t)(10 * sqrt(solver->all_rows)) : INT64_MAX;
+    return weft_krylov_aim(work, 0, target,
+                           weft_min(round->budget, solver->chosen.max_iter - round->all_iterations),
+                           patience);
+}
+
+static weft_status run_round(refinement *solve) {
+    weft_round *round = &solve->round;
+    krylov_state state;
+    solve->heard = 0;
+    WEFT_TRY(start_round(solve));
+    WEFT_TRY(weft_krylov_run(&solve->solver->work, (krylov_listener){hear, solve}, &state));
+    WEFT_TRY(take_best(solve, &state.lanes[0]));
+    ++round->rounds;
+    round->stop = (krylov_stop)state.lanes[0].stop;
+    round->iterations = state.lanes[0].iterations;
+    round->all_iterations += round->iterations;
+    round->before = round->residual;
+    solve->failures += round->stop == STALLED || round->stop == BROKE_DOWN;
+    solve->fruitless = solve->r_norm / solve->b_norm < round->before / 2 ? 0 : solve->fruitless + 1;
+    solve->solver->cancelled |= round->stop == CANCELLED;
+    return WEFT_OK;
+}
+
+static weft_status plan(refinement *solve) {
+    weft_solver *solver = solve->solver;
+    weft_round *round = &solve->round;
+    round->r = solve->from_zero ? solve->b : solver->work.vectors.items[0];
+    round->residual = solve->r_norm / solve->b_norm;
+    round->converged = round->residual <= solve->enough;
+    round->target = solve->enough;
+    round->budget = solver->chosen.max_iter - round->all_iterations;
+    round->ending = solver->cancelled               ? WEFT_CANCELLED
+                    : round->budget <= 0            ? WEFT_ITERATION_LIMIT
+                    : round->stop == REACHED_TARGET ? WEFT_PRECISION_LIMIT
+                    : round->stop == BROKE_DOWN     ? WEFT_BREAKDOWN
+                                                    : WEFT_STAGNATED;
+    round->go_on = false;
+    if (solver->cancelled || round->budget <= 0 || solve->r_norm == 0)
+        return WEFT_OK;
+    round->go_on = !round->converged && solve->fruitless < MAX_FRUITLESS_ROUNDS;
+    const weft_method method = solver->chosen.solver;
+    const uint64_t preconditioner = solver->preconditioner_version;
+    const weft_status status = weft_plan_round(solver, round);
+    solver->ready &= !status;
+    if (solver->chosen.solver != method || solver->preconditioner_version != preconditioner)
+        solve->fruitless = 0;
+    return status;
 }
 
 /* b = 0 has the answer 0, whatever the guess. */
 static weft_status start_from_guess(refinement *solve) {
     double size;
-    WEFT_TRY(norm_of(solve->solver, solve->solver->x, &size));
+    WEFT_TRY(weft_norm_of(solve->solver, solve->x, &size));
     if (!isfinite(size))
         return weft_fail(WEFT_INVALID_VALUE, "the first guess holds NaN or infinity");
-    WEFT_TRY(residual_of(solve, solve->solver->x, &solve->r_norm));
-    return solve->b_norm > 0 && isfinite(solve->r_norm) ? WEFT_OK : start_from_zero(solve);
+    WEFT_TRY(residual_of(solve, solve->x, false, &solve->r_norm));
+    return size > 0 && solve->b_norm > 0 && isfinite(solve->r_norm) ? WEFT_OK
+                                                                    : start_from_zero(solve);
 }
 
-weft_status weft_solve_column(weft_solver *solver, const void *b, weft_report *report) {
-    *report = (weft_report){.ending = WEFT_CONVERGED, .chosen = solver->chosen};
-    refinement solve = {.solver = solver, .b = b, .r_is_current = true, .report = report};
-    WEFT_TRY(norm_of(solver, b, &solve.b_norm));
+weft_status weft_solve_column(weft_solver *solver, int64_t column, const void *b, void *x,
+                              weft_report *report) {
+    const weft_options *chosen = &solver->chosen;
+    *report = (weft_report){.ending = WEFT_CONVERGED, .chosen = *chosen};
+    refinement solve = {
+        .solver = solver, .column = column, .b = b, .x = x, .round = {.b = b, .x = x}};
+    WEFT_TRY(weft_krylov_need_vectors(&solver->work, 2));
+    WEFT_TRY(weft_norm_of(solver, b, &solve.b_norm));
     if (!isfinite(solve.b_norm))
         return weft_fail(WEFT_INVALID_VALUE, "b holds NaN or infinity, or its norm overflows");
-    WEFT_TRY(solver->chosen.warm_start ? start_from_guess(&solve) : start_from_zero(&solve));
+    WEFT_TRY(chosen->warm_start ? start_from_guess(&solve) : start_from_zero(&solve));
+    const double first = solve.b_norm > 0 ? solve.r_norm / solve.b_norm : 0;
+    if (!weft_push(&solver->histories.items[column], first))
+        return weft_no_host_memory();
     if (solve.b_norm == 0)
         return WEFT_OK;
-    WEFT_TRY(refine(&solve));
-    report->residual = solve.r_norm / solve.b_norm;
+    solve.enough =
+        fmax(chosen->tol, fmax(chosen->abs_tol / solve.b_norm, chosen->initial_tol * first));
+    const weft_round *round = &solve.round;
+    WEFT_TRY(plan(&solve));
+    while (round->go_on) {
+        WEFT_TRY(run_round(&solve));
+        WEFT_TRY(plan(&solve));
+    }
+    if (solver->preconditioner)
+        weft_precond_observe(solver->preconditioner, round->all_iterations,
+                             round->residual / first);
+    *report = (weft_report){round->converged ? WEFT_CONVERGED : round->ending,
+                            round->all_iterations, round->residual, round->residual, *chosen};
     return WEFT_OK;
 }

@@ -1,4 +1,4 @@
-#include "solvers/krylov.h"
+#include "solvers/krylov/state.h"
 
 #include <weft/kernel/csr.h>
 WEFT_MODULE(solver_setup)

@@ -14,6 +14,9 @@ static const struct {
     [WEFT_BREAKDOWN] = {"breakdown", "the matrix is singular with b outside its range, or does not "
                                      "suit the method"},
     [WEFT_PRECISION_LIMIT] = {"precision limit", "rounding allows no better: raise tol"},
+    [WEFT_SINGULAR] = {"singular", "the matrix is singular and b is outside its range, so there is "
+                                   "no solution: check b and the boundary conditions"},
+    [WEFT_CANCELLED] = {"cancelled", "go on from this x with warm-start"},
 };
 
 const char *weft_ending_name(weft_ending ending) {
@@ -26,13 +29,15 @@ weft_status weft_need_vector(weft_solver *solver, void **vector) {
                                 weft_scalar_size(solver->matrix->scalar), vector);
 }
 
-static weft_status allocate(weft_solver *solver) {
-    krylov_vectors *v = &solver->vectors;
-    void **const vectors[] = {&solver->x, &solver->inverse_diagonal, &v->d, &v->kept, &v->r, &v->p,
-                              &v->q};
-    for (size_t i = 0; i < sizeof vectors / sizeof *vectors; ++i)
-        WEFT_TRY(weft_need_vector(solver, vectors[i]));
-    return weft_new(solver->queue, &solver->state, 1);
+/* The caller may have changed the matrix's form as well, which must not be rebuilt mid-way. */
+static weft_status follow_matrix(weft_solver *solver) {
+    if (!solver->ready || solver->version != solver->matrix->version) {
+        solver->ready = false;
+        WEFT_TRY(weft_set_up(solver));
+        solver->version = solver->matrix->version;
+        solver->ready = true;
+    }
+    return weft_matrix_analyse(solver->matrix);
 }
 
 static weft_status check_problem(const weft_matrix *matrix, const weft_options *options) {
@@ -57,8 +62,10 @@ weft_status weft_solver_create(weft_matrix *matrix, const weft_options *options,
     if (!made)
         return weft_no_host_memory();
     *made = (weft_solver){.matrix = matrix, .queue = matrix->queue, .asked = asked};
-    weft_status status = allocate(made);
-    status = status ? status : weft_set_up(made);
+    weft_status status = weft_new(made->queue, &made->state, 1);
+    made->work =
+        (krylov_work){.matrix = matrix, .options = &made->chosen, .width = 1, .state = made->state};
+    status = status ? status : follow_matrix(made);
     if (status)
         weft_solver_destroy(made);
     else
@@ -66,33 +73,42 @@ weft_status weft_solver_create(weft_matrix *matrix, const weft_options *options,
     return status;
 }
 
+static void forget_histories(weft_solver *solver) {
+    while (solver->histories.count)
+        free(solver->histories.items[--solver->histories.count].items);
+}
+
 void weft_solver_destroy(weft_solver *solver) {
     if (!solver)
         return;
-    const krylov_vectors *v = &solver->vectors;
-    const void *const arrays[] = {solver->state, solver->x,   solver->inverse_diagonal,
-                                  v->d,          v->kept,     v->r,
-                                  v->p,          v->q,        v->shadow,
-                                  v->t,          v->scaled_p, v->scaled_s};
+    weft_krylov_release(&solver->work);
+    weft_precond_destroy(solver->preconditioner);
+    weft_release_choice(solver);
+    const void *const arrays[] = {
+        solver->state, solver->scaling.diagonal, solver->d, solver->kept, solver->b, solver->x};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; ++i)
         weft_free(solver->queue, arrays[i]);
+    forget_histories(solver);
+    free(solver->histories.items);
     free(solver);
 }
 
-/* `staged` takes a b that is in host memory. */
-static weft_status solve_one(weft_solver *solver, const void *b, void *x, void **staged,
+static weft_status solve_one(weft_solver *solver, int64_t column, const void *b, void *x,
                              weft_report *report) {
     const size_t bytes = weft_owned_bytes(solver);
+    const weft_csr *csr = &solver->matrix->csr;
     if (!weft_reaches(solver->queue, b)) {
-        WEFT_TRY(weft_need_vector(solver, staged));
-        WEFT_TRY(weft_copy(solver->queue, *staged, b, bytes));
-        b = *staged;
+        WEFT_TRY(weft_need_vector(solver, &solver->b));
+        WEFT_TRY(weft_copy(solver->queue, solver->b, b, bytes));
+        b = solver->b;
     }
+    if (csr->cols == csr->rows && csr->rows && weft_reaches(solver->queue, x))
+        return weft_solve_column(solver, column, b, x, report);
+    WEFT_TRY(weft_need_vector(solver, &solver->x));
     if (solver->chosen.warm_start)
         WEFT_TRY(weft_copy(solver->queue, solver->x, x, bytes));
-    WEFT_TRY(weft_solve_column(solver, b, report));
-    WEFT_TRY(weft_copy(solver->queue, x, solver->x, bytes));
-    return weft_wait(solver->queue);
+    WEFT_TRY(weft_solve_column(solver, column, b, solver->x, report));
+    return weft_copy(solver->queue, x, solver->x, bytes);
 }
 
 static weft_status explain(const weft_report *report, int64_t column, int64_t columns) {
@@ -107,13 +123,13 @@ static weft_status explain(const weft_report *report, int64_t column, int64_t co
 }
 
 static weft_status solve_columns(weft_solver *solver, weft_vector b, weft_vector x,
-                                 weft_report *reports, void **staged) {
+                                 weft_report *reports) {
     weft_report first_failure = {.ending = WEFT_CONVERGED};
     int64_t failed_column = 0;
     for (int64_t j = 0; j < b.cols; ++j) {
         weft_report report;
-        WEFT_TRY(solve_one(solver, weft_vector_column(b, j).values, weft_vector_column(x, j).values,
-                           staged, &report));
+        WEFT_TRY(solve_one(solver, j, weft_vector_column(b, j).values,
+                           weft_vector_column(x, j).values, &report));
         if (reports)
             reports[j] = report;
         if (report.ending && !first_failure.ending) {
@@ -121,24 +137,59 @@ static weft_status solve_columns(weft_solver *solver, weft_vector b, weft_vector
             failed_column = j;
         }
     }
+    WEFT_TRY(weft_wait(solver->queue));
     return first_failure.ending ? explain(&first_failure, failed_column, b.cols) : WEFT_OK;
+}
+
+static weft_status begin_call(weft_solver *solver, const char *from_name, weft_vector from,
+                              const char *to_name, weft_vector to) {
+    if (!solver)
+        return weft_fail(WEFT_INVALID_VALUE, "the solver is NULL");
+    const weft_matrix *matrix = solver->matrix;
+    WEFT_TRY(weft_check_vector(from_name, from, matrix->scalar, matrix->csr.rows, from.cols));
+    WEFT_TRY(weft_check_vector(to_name, to, matrix->scalar, matrix->csr.rows, from.cols));
+    if (weft_vectors_overlap(from, to))
+        return weft_fail(WEFT_INVALID_VALUE, "%s and %s overlap", from_name, to_name);
+    return follow_matrix(solver);
 }
 
 weft_status weft_solver_solve(weft_solver *solver, weft_vector b, weft_vector x,
                               weft_report *reports) {
-    if (!solver)
-        return weft_fail(WEFT_INVALID_VALUE, "the solver is NULL");
-    const weft_matrix *matrix = solver->matrix;
-    WEFT_TRY(weft_check_vector("b", b, matrix->scalar, matrix->csr.rows, b.cols));
-    WEFT_TRY(weft_check_vector("x", x, matrix->scalar, matrix->csr.rows, b.cols));
-    if (weft_vectors_overlap(b, x))
-        return weft_fail(WEFT_INVALID_VALUE, "b and x overlap");
-    /* The caller may have changed the matrix's form as well, which must not be rebuilt mid-way. */
-    WEFT_TRY(solver->ready && solver->version == matrix->version
-                 ? weft_matrix_analyse(solver->matrix)
-                 : weft_set_up(solver));
-    void *staged = NULL;
-    const weft_status status = solve_columns(solver, b, x, reports, &staged);
-    weft_free(solver->queue, staged);
-    return status;
+    WEFT_TRY(begin_call(solver, "b", b, "x", x));
+    forget_histories(solver);
+    for (int64_t j = 0; j < b.cols; ++j)
+        if (!weft_push(&solver->histories, (weft_history){0}))
+            return weft_no_host_memory();
+    solver->cancelled = false;
+    return solve_columns(solver, b, x, reports);
+}
+
+const double *weft_solver_history(const weft_solver *solver, int64_t column, int64_t *count) {
+    const bool known = solver && (size_t)column < solver->histories.count;
+    if (count)
+        *count = known ? (int64_t)solver->histories.items[column].count : 0;
+    return known ? solver->histories.items[column].items : NULL;
+}
+
+weft_status weft_solver_precondition(weft_solver *solver, weft_vector r, weft_vector z) {
+    WEFT_TRY(begin_call(solver, "r", r, "z", z));
+    WEFT_TRY(weft_krylov_need_vectors(&solver->work, 2));
+    void *const *room = solver->work.vectors.items;
+    const size_t bytes = weft_owned_bytes(solver);
+    for (int64_t j = 0; j < r.cols; ++j) {
+        WEFT_TRY(weft_copy(solver->queue, room[0], weft_vector_column(r, j).values, bytes));
+        WEFT_TRY(weft_apply_preconditioner(solver, room[0], room[1]));
+        WEFT_TRY(weft_copy(solver->queue, weft_vector_column(z, j).values, room[1], bytes));
+    }
+    return weft_wait(solver->queue);
+}
+
+weft_status weft_solver_describe(const weft_solver *solver, char *text, size_t capacity) {
+    if (!solver || !text || !capacity)
+        return weft_fail(WEFT_INVALID_VALUE, "the solver or the place for the text is missing");
+    const weft_preconditioner *built = solver->preconditioner;
+    *text = 0;
+    if (built && built->kind->describe)
+        built->kind->describe(built, text, capacity);
+    return WEFT_OK;
 }

@@ -2,45 +2,84 @@
 #ifndef WEFT_SOLVERS_SOLVER_H
 #define WEFT_SOLVERS_SOLVER_H
 
-#include "solvers/krylov.h"
-#include "sparse/matrix.h"
+#include "solvers/krylov/krylov.h"
 
-#include <weft/solver.h>
+typedef WEFT_ARRAY(double) weft_history;
 
 struct weft_solver {
     weft_matrix *matrix;
     weft_queue *queue;
-    weft_options asked, chosen;
+    weft_options asked;
     uint64_t version; /* of the matrix, at the set-up */
     bool ready;
+
+    /* What weft_set_up settles. */
+    weft_options chosen;
     double all_rows; /* on all ranks */
+    bool hermitian;
+    void *choice; /* the automatic choice's own */
+
+    /* What weft_use_preconditioner makes: `scaling` for Jacobi and for none, or else this. */
+    weft_preconditioner *preconditioner;
+    krylov_scaling scaling;
+    uint64_t preconditioner_version;
 
     krylov_state *state;
-    krylov_vectors vectors; /* each with room for the ghosts */
-    void *x;                /* the best solution so far */
-    void *inverse_diagonal;
+    krylov_work work;
+    /* Made when first needed: a correction, its best copy, and room for a b or an x that cannot be
+     * used where it lies. */
+    void *d, *kept, *b, *x;
+    WEFT_ARRAY(weft_history) histories; /* by column */
+    bool cancelled;
 };
 
+/* ---- The seam to the automatic choice, which defines these three functions. ----
+ *
+ * A column is solved in rounds. Each runs the chosen method on the true residual until it stops,
+ * and takes the correction if x is then better. */
+
 typedef struct {
-    /* Readies the vectors and scalars, once r and d are set. `attempt` counts restarts. */
-    weft_status (*start)(weft_solver *solver, int attempt);
-    weft_status (*iterate)(weft_solver *solver);
-    bool can_stall; /* its error need not fall, so it may never finish */
-} weft_krylov_method;
+    /* How things stand. */
+    int rounds;         /* that have run for this column */
+    krylov_stop stop;   /* why the latest one ended: RUNNING before the first */
+    int64_t iterations; /* in the latest one */
+    int64_t all_iterations;
+    double before, residual; /* ||b - A x|| / ||b|| before and after it */
+    bool converged;          /* x meets the tolerances */
+    const void *b, *x, *r;   /* on the device: the best x, with room for ghosts, and b - A x */
 
-extern const weft_krylov_method weft_cg_method, weft_bicgstab_method;
+    /* What comes next, as the outer loop would have it. */
+    bool go_on;         /* false after convergence, and after three rounds that gained little */
+    double target;      /* the relative residual to aim at */
+    int64_t budget;     /* iterations until OUT_OF_ITERATIONS; max_iter holds whatever this is */
+    weft_ending ending; /* if the column ends here, unconverged */
+} weft_round;
 
-weft_status weft_check_options(const weft_options *options);
-
-/* Allocates `*vector`, unless it is there. */
-weft_status weft_need_vector(weft_solver *solver, void **vector);
-
-/* The numeric set-up: the preconditioner, and the choices left open. */
+/* Called at creation and after the matrix's values have changed. It sets `all_rows`, `hermitian`
+ * and `chosen` (with tol, max_iter, solver and precond settled), and calls weft_use_preconditioner.
+ * It need not analyse the matrix, and should keep no vectors. */
 weft_status weft_set_up(weft_solver *solver);
 
-/* Iterates from the `state` given until it stops, and gives the state then. */
-weft_status weft_run_krylov(weft_solver *solver, weft_method method, int attempt,
-                            krylov_state *state);
+/* Called before a column's first round and after each one, unless it was cancelled or max_iter is
+ * used up. It may change the second half of `round`, and `chosen`: a new method takes effect by
+ * itself, and a new preconditioner through weft_use_preconditioner. Both last for later columns and
+ * solves, and start a new count of rounds that gained little.
+ * To refuse convergence it sets `go_on` and a lower `target`. From then on a correction is taken
+ * if x still meets the tolerances, and the column ends as converged. */
+weft_status weft_plan_round(weft_solver *solver, weft_round *round);
+
+/* Frees `choice`. */
+void weft_release_choice(weft_solver *solver);
+
+/* ---- What the choice may call. ---- */
+
+/* Brings `preconditioner` in line with `chosen` and the matrix's values: it updates one of the same
+ * name, and otherwise frees the old one first. `chosen` gets the options that it settled. After a
+ * failure there is none, and another may be tried. */
+weft_status weft_use_preconditioner(weft_solver *solver);
+
+/* Allocates `*vector`, with room for the ghosts, unless it is there. */
+weft_status weft_need_vector(weft_solver *solver, void **vector);
 
 /* y = A x, and the state's sums get conj(w) . y and y . y over all ranks. */
 weft_status weft_multiply_and_sum(weft_solver *solver, const void *x, void *y, const void *w);
@@ -48,8 +87,8 @@ weft_status weft_multiply_and_sum(weft_solver *solver, const void *x, void *y, c
 /* Copies the state's sums to the host. */
 weft_status weft_read_sums(weft_solver *solver, double sums[3]);
 
-/* Solves for one device column, in `solver->x`. */
-weft_status weft_solve_column(weft_solver *solver, const void *b, weft_report *report);
+/* ||x|| over all ranks, safe from overflow and underflow. */
+weft_status weft_norm_of(weft_solver *solver, const void *x, double *norm);
 
 static inline bool weft_has_diagonal(const weft_matrix *matrix) {
     return !matrix->matrix_free || matrix->diagonal;
@@ -68,17 +107,23 @@ static inline size_t weft_owned_bytes(const weft_solver *solver) {
     FOR_SCALAR((solver)->matrix->scalar, name) \
     ((solver)->queue, weft_owned_rows(solver), __VA_ARGS__)
 
-/* Launches a typed kernel as one item, for the scalar steps between those. */
-#define ON_STATE(solver, name, ...) \
-    FOR_SCALAR((solver)->matrix->scalar, name)((solver)->queue, weft_range(1), __VA_ARGS__)
-
-/* As OVER_ROWS, for one that ends with SUM_RESULTS, which become the state's sums over all ranks.
- */
+/* The same for one that ends with SUM_RESULTS, which become the state's sums over all ranks. */
 #define SUM_OVER_ROWS(solver, name, ...) \
-    weft_then_sum(solver, OVER_ROWS(solver, name, __VA_ARGS__, SUM_POINTERS((solver)->state)))
+    weft_then_sum(&(solver)->work,       \
+                  OVER_ROWS(solver, name, __VA_ARGS__, SUM_POINTERS((solver)->state)))
 
-static inline weft_status weft_then_sum(weft_solver *solver, weft_status launched) {
-    return launched ? launched : weft_sum_over_ranks(solver->matrix, solver->state->sums, 3);
-}
+/* ---- Between the solver's own files. ---- */
+
+weft_status weft_check_options(const weft_options *options);
+
+/* Readies `work` for the chosen method and preconditioner. */
+weft_status weft_ready_work(weft_solver *solver, krylov_work *work, void *d, void *kept);
+
+/* z = M^-1 r, on device vectors with room for the ghosts. */
+weft_status weft_apply_preconditioner(weft_solver *solver, const void *r, void *z);
+
+/* Solves for one column. b and x are on the device, and x has room for the ghosts. */
+weft_status weft_solve_column(weft_solver *solver, int64_t column, const void *b, void *x,
+                              weft_report *report);
 
 #endif

@@ -215,7 +215,7 @@ TEST(options_read_back_and_unknown_ones_are_refused) {
     assert_true(replayed.tol == 2.5e-7 && replayed.max_iter == 1000 && replayed.warm_start &&
                 replayed.solver == WEFT_METHOD_BICGSTAB);
     assert_fails(weft_options_set(&options, "tolerance", "1"), WEFT_INVALID_VALUE, "precond, tol");
-    assert_fails(weft_options_set(&options, "precond", "ilu"), WEFT_INVALID_VALUE, "none, jacobi");
+    assert_fails(weft_options_set(&options, "precond", "magic"), WEFT_INVALID_VALUE, "none, jacobi");
 }
 
 DEVICE_TESTS(cmocka_unit_test(the_method_follows_the_matrix_in_every_type),

@@ -1,0 +1,57 @@
+/* A method's memory, which is taken at the first solve and kept for later ones. */
+#include "solvers/krylov/krylov.h"
+
+#include <stdlib.h>
+
+weft_status weft_krylov_need_vectors(krylov_work *work, int count) {
+    const weft_matrix *matrix = work->matrix;
+    while (work->vectors.count < (size_t)count) {
+        void *vector;
+        WEFT_TRY(weft_alloc(matrix->queue, WEFT_MEMORY_DEVICE, matrix->csr.cols * work->width,
+                            weft_scalar_size(matrix->scalar), &vector));
+        if (!weft_push(&work->vectors, vector)) {
+            weft_free(matrix->queue, vector);
+            return weft_no_host_memory();
+        }
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_krylov_allocate(krylov_work *work) {
+    krylov_needs needs = work->now.method->needs(work);
+    needs.period += !needs.period;
+    WEFT_TRY(weft_krylov_need_vectors(work, needs.vectors));
+    if (needs.scalars > work->needs.scalars) {
+        weft_krylov_drop_graphs(work);
+        weft_free(work->matrix->queue, work->scalars);
+        work->needs.scalars = 0;
+        WEFT_TRY(weft_new(work->matrix->queue, &work->scalars, needs.scalars));
+    }
+    work->needs = needs;
+    return WEFT_OK;
+}
+
+void weft_krylov_drop_graphs(krylov_work *work) {
+    while (work->graphs.count)
+        weft_graph_destroy(work->graphs.items[--work->graphs.count]);
+}
+
+void weft_krylov_release(krylov_work *work) {
+    weft_krylov_drop_graphs(work);
+    while (work->vectors.count)
+        weft_free(work->matrix->queue, work->vectors.items[--work->vectors.count]);
+    weft_free(work->matrix->queue, work->scalars);
+    free(work->vectors.items);
+    free(work->graphs.items);
+    *work = (krylov_work){.matrix = work->matrix,
+                          .options = work->options,
+                          .width = work->width,
+                          .state = work->state};
+}
+
+weft_status weft_krylov_multiply(krylov_work *work, const void *x, void *y, const void *w) {
+    const weft_product product = {.x = x, .y = y, .w = w, .alpha = {1, 0}};
+    if (!w)
+        return weft_multiply(work->matrix, &product, NULL);
+    return weft_then_sum(work, weft_multiply(work->matrix, &product, work->state->sums));
+}
