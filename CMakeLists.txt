@@ -3,13 +3,17 @@ project(Weft VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Kernels in C for CPUs and GPUs, with sparse solvers")
 
 option(WEFT_WERROR "Treat warnings as errors" OFF)
-if(NOT CMAKE_BUILD_TYPE)
+option(WEFT_INSTALL "Install Weft with this build" ${PROJECT_IS_TOP_LEVEL})
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  add_compile_options(-O2) # for Weft alone: the build type is the enclosing project's to set
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
+include(GNUInstallDirs)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     $<$<BOOL:${WEFT_WERROR}>:-Werror>)
 
@@ -25,7 +29,8 @@ endif()
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(weft SHARED ${library_sources})
-target_include_directories(weft PUBLIC include PRIVATE src ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           PRIVATE src ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(weft PRIVATE _GNU_SOURCE)
 target_compile_options(weft PRIVATE -fvisibility=hidden -fno-semantic-interposition -fno-math-errno)
 target_link_libraries(weft PUBLIC m
@@ -47,18 +52,20 @@ set_source_files_properties(src/runtime/module/includes.c PROPERTIES
   OBJECT_DEPENDS "${own_headers}"
   COMPILE_DEFINITIONS WEFT_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
 
-# For building against this tree: PKG_CONFIG_PATH=build pkg-config --cflags --libs weft
-configure_file(cmake/weft.pc.in weft.pc @ONLY)
-
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-if(cli_sources)
 add_executable(weft_cli ${cli_sources})
 set_target_properties(weft_cli PROPERTIES OUTPUT_NAME weft)
 target_compile_definitions(weft_cli PRIVATE _GNU_SOURCE WEFT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(weft_cli PRIVATE weft)
+target_link_libraries(weft_cli PRIVATE weft ${CMAKE_DL_LIBS})
+
+include(cmake/libraries.cmake)
+if(WEFT_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
-add_subdirectory(examples)
-add_subdirectory(bench)
-enable_testing()
-add_subdirectory(tests)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(examples)
+  add_subdirectory(bench)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

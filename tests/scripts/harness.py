@@ -19,6 +19,8 @@ LIBS = [f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-lweft", "-lm"]
 class Case(unittest.TestCase):
     """A test that works in a temporary folder."""
 
+    timeout = 120  # of one command, in seconds
+
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
@@ -37,7 +39,7 @@ class Case(unittest.TestCase):
             env={**os.environ, "LC_ALL": "C", **{k: str(v) for k, v in environment.items()}},
             capture_output=True,
             text=True,
-            timeout=120,
+            timeout=self.timeout,
             check=False,
         )
         if status is not None:

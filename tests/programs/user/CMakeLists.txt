@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.21)
+project(User LANGUAGES C)
+
+if(WEFT_URL)
+  include(FetchContent)
+  FetchContent_Declare(Weft GIT_REPOSITORY ${WEFT_URL} GIT_TAG tested)
+  FetchContent_MakeAvailable(Weft)
+else()
+  find_package(Weft 0.1 REQUIRED)
+endif()
+
+add_executable(shared main.c)
+target_link_libraries(shared PRIVATE Weft::weft)
+add_executable(static main.c)
+target_link_libraries(static PRIVATE Weft::weft_static)
+
+if(WITH_FORTRAN)
+  enable_language(Fortran)
+  add_executable(fortran poisson.f90)
+  target_link_libraries(fortran PRIVATE Weft::weft_fortran)
+endif()
