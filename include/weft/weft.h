@@ -11,6 +11,7 @@
 #include <weft/kernel.h>
 #include <weft/memory.h>
 #include <weft/operations.h>
+#include <weft/precompile.h>
 #include <weft/solver.h>
 #include <weft/texture.h>
 #include <weft/view.h>

@@ -13,6 +13,7 @@ int info_command(int argc, char **argv);
 int convert_command(int argc, char **argv);
 int check_command(int argc, char **argv);
 int bench_command(int argc, char **argv);
+int precompile_command(int argc, char **argv);
 
 /* ---- arguments.c ---- */
 

@@ -13,12 +13,13 @@ static const struct {
     {"convert", convert_command, "write a matrix in another file format"},
     {"check", check_command, "compile a kernel header with each GPU compiler"},
     {"bench", bench_command, "time the sparse product"},
+    {"precompile", precompile_command, "fill a kernel cache, for machines with no GPU compiler"},
 };
 
 static void print_usage(FILE *stream) {
     fprintf(stream, "usage: weft COMMAND [--help]\n");
     for (size_t i = 0; i < sizeof commands / sizeof *commands; ++i)
-        fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
+        fprintf(stream, "  %-10s %s\n", commands[i].name, commands[i].summary);
 }
 
 static int run(int argc, char **argv) {
@@ -40,6 +41,7 @@ static int run(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    weft_announce_compiling();
     const int status = run(argc, argv);
     if (fflush(stdout) || ferror(stdout))
         return exit_status(

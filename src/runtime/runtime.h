@@ -51,8 +51,9 @@ struct weft_device {
     WEFT_ARRAY(weft_mirror) mirrors;
     int queues;
 
-    pthread_mutex_t build_lock; /* guards `programs` */
+    pthread_mutex_t build_lock; /* guards what follows */
     struct weft_program *programs;
+    weft_text expected; /* patterns for the modules to compile together */
 };
 
 /* Host memory for partial results and scratch, kept so that a loop of launches allocates nothing.
@@ -150,6 +151,8 @@ struct weft_backend {
 
     /* Compiles `text`, or takes it from the cache. With `device` NULL, it only compiles. */
     weft_status (*build)(weft_device *device, const char *text, void **program);
+    /* Optional: takes `text` from the cache or gives NULL. With it, `build` may run in parallel. */
+    weft_status (*load)(weft_device *device, const char *text, void **program);
     weft_status (*find_entry)(weft_device *device, void *program, const char *name, void **entry);
 
     /* Optional: a native form of a list of commands. */

@@ -56,7 +56,7 @@ class MissingParts(Case):
         bare = {"WEFT_NVRTC": "/missing", "OCL_ICD_VENDORS": self.folder, "OCL_ICD_FILENAMES": ""}
         self.assertEqual(self.probe(WEFT_DEVICE="auto", **bare)["device"], "cpu")
         errors = self.probe(status=1, WEFT_DEVICE="cuda", **bare)["errors"]
-        self.assertRegex(errors, "cuda is not available: (no NVRTC|.*driver|cuInit)")
+        self.assertRegex(errors, "cuda.* is not (available|usable): (no NVRTC|.*driver|cuInit)")
         errors = self.probe(status=1, WEFT_DEVICE="opencl", **bare)["errors"]
         self.assertIn("opencl is not available: no OpenCL", errors)
 

@@ -8,18 +8,7 @@
 static weft_status discover(int *count) {
     WEFT_TRY(weft_cuda_load_driver());
     WEFT_TRY(CU(DeviceGetCount, count));
-    if (!*count)
-        return weft_fail(WEFT_INVALID_DEVICE, "the NVIDIA driver sees no GPU");
-    int driver, compiler;
-    WEFT_TRY(weft_nvrtc_load(&compiler));
-    WEFT_TRY(CU(DriverGetVersion, &driver));
-    if (driver / 1000 < compiler / 1000)
-        return weft_fail(
-            WEFT_INVALID_DEVICE,
-            "the driver is for CUDA %d and cannot run what NVRTC %d builds: update it, "
-            "or set WEFT_NVRTC to an older NVRTC",
-            driver / 1000, compiler / 1000);
-    return WEFT_OK;
+    return *count ? WEFT_OK : weft_fail(WEFT_INVALID_DEVICE, "the NVIDIA driver sees no GPU");
 }
 
 static weft_status open_device(weft_device *device) {
@@ -33,9 +22,10 @@ static weft_status open_device(weft_device *device) {
     cuda->architecture =
         10 * weft_cuda_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
         weft_cuda_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    if (cuda->architecture < 70)
+    if (cuda->architecture < WEFT_OLDEST_ARCHITECTURE)
         return weft_fail(WEFT_INVALID_DEVICE, "%s is older than compute capability 7.0",
                          info->name);
+    WEFT_TRY(weft_cuda_can_build(device));
     info->max_allocation_bytes = info->memory_bytes;
     info->kind = WEFT_DEVICE_GPU;
     info->wide = info->has_double = true;
@@ -297,6 +287,7 @@ const weft_backend weft_cuda_backend = {
     .event_seconds = event_seconds,
     .destroy_event = destroy_event,
     .build = weft_cuda_build,
+    .load = weft_cuda_load,
     .find_entry = weft_cuda_find_entry,
     .lower_graph = lower_graph,
     .launch_graph = launch_graph,

@@ -113,8 +113,17 @@ extern const struct weft_texture_units weft_cuda_texture_units;
 
 /* ---- nvrtc.c ---- */
 
-/* Loads NVRTC once, and gives its version as 1000 * major + 10 * minor. */
-weft_status weft_nvrtc_load(int *version);
+enum { WEFT_OLDEST_ARCHITECTURE = 70 };
+
+/* A module that only weft_precompile builds. A cache that has it can stand in for NVRTC. */
+#define WEFT_PRECOMPILED_MARK "__global__ void precompiled() {}"
+
+/* Puts the binary of `text` in a cache, as weft_cache_store does. */
+weft_status weft_nvrtc_keep(const char *directory, int architecture, const char *text);
+/* Fails unless there is a compiler, or a precompiled cache, that suits the device and its driver.
+ */
+weft_status weft_cuda_can_build(const weft_device *device);
+weft_status weft_cuda_load(weft_device *device, const char *text, void **program);
 weft_status weft_cuda_build(weft_device *device, const char *text, void **program);
 weft_status weft_cuda_find_entry(weft_device *device, void *program, const char *name,
                                  void **entry);

@@ -19,9 +19,10 @@
 
 /* What to compile for when there is no GPU to ask. */
 enum { DEFAULT_ARCHITECTURE = 90 };
+enum { OLDEST_CUDA = 12 };
 
 static struct { NVRTC_FUNCTIONS(WEFT_CUDA_MEMBER) } nvrtc;
-static int loaded_version;
+static int loaded_version; /* 1000 * major + 10 * minor */
 static char load_failure[300];
 
 static void load_once(void) {
@@ -32,15 +33,14 @@ static void load_once(void) {
     int major = 0, minor = 0;
     if (weft_load_library(named[0] && *named[0] ? named : usual, functions, &nvrtc))
         snprintf(load_failure, sizeof load_failure, "%s", weft_message());
-    else if (nvrtc.Version(&major, &minor) || major < 12)
+    else if (nvrtc.Version(&major, &minor) || major < OLDEST_CUDA)
         snprintf(load_failure, sizeof load_failure, "found version %d.%d", major, minor);
     loaded_version = 1000 * major + 10 * minor;
 }
 
-weft_status weft_nvrtc_load(int *version) {
+static weft_status load_nvrtc(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_once);
-    *version = loaded_version;
     if (*load_failure)
         return weft_fail(WEFT_INVALID_DEVICE,
                          "no NVRTC 12 or later: install it, or set WEFT_NVRTC to its path (%s)",
@@ -61,13 +61,34 @@ static weft_status fetch(void *program, int (*get_size)(void *, size_t *),
                                      : WEFT_OK;
 }
 
-static weft_status compile(const char *text, const char *const *options, int count,
-                           weft_text *binary) {
+/* The options that decide what a binary holds, with room for two more. */
+typedef struct {
+    char target[32];
+    const char *items[8];
+    int count;
+} option_list;
+
+static void list_options(int architecture, option_list *options) {
+    *options =
+        (option_list){.items = {options->target, "-default-device", "-std=c++20", "-w",
+                                weft_get_settings()->strict_fp ? "-fmad=false" : "-fmad=true",
+                                weft_get_settings()->debug ? "-lineinfo" : "-w"},
+                      .count = 6};
+    snprintf(options->target, sizeof options->target, "-arch=sm_%d", architecture);
+}
+
+static weft_status compile(option_list options, const char *text, weft_text *binary) {
+    /* -minimal, which halves the time for a small module, came with 12.4. */
+    if (loaded_version >= 12040)
+        options.items[options.count++] = "-minimal";
+    /* From 12.9 on, NVRTC would start the driver, to keep a second copy in that one's cache. */
+    if (loaded_version >= 12090)
+        options.items[options.count++] = "-no-cache";
     void *program;
     if (nvrtc.CreateProgram(&program, text, "weft", 0, NULL, NULL))
         return weft_no_host_memory();
     weft_status status;
-    if (nvrtc.CompileProgram(program, count, options)) {
+    if (nvrtc.CompileProgram(program, options.count, options.items)) {
         status = fetch(program, nvrtc.GetProgramLogSize, nvrtc.GetProgramLog, binary);
         status = status ? status : weft_compile_error("NVRTC", binary->items);
     } else
@@ -76,45 +97,110 @@ static weft_status compile(const char *text, const char *const *options, int cou
     return status;
 }
 
-static weft_status cached_binary(int architecture, const char *text, weft_text *binary) {
-    int version;
-    WEFT_TRY(weft_nvrtc_load(&version));
-    char target[32];
-    snprintf(target, sizeof target, "-arch=sm_%d", architecture);
-    const char *const options[] = {target,
-                                   "-default-device",
-                                   "-std=c++20",
-                                   "-w",
-                                   weft_get_settings()->strict_fp ? "-fmad=false" : "-fmad=true",
-                                   weft_get_settings()->debug ? "-lineinfo" : "-w",
-                                   "-minimal"};
-    /* -minimal, which halves the time for a small module, came with 12.4. */
-    const int count = (int)(sizeof options / sizeof *options) - (version < 12040);
+/* A key has only CUDA's major version, which is all that a machine without NVRTC can know. */
+static weft_status make_key(int cuda, const option_list *options, const char *text,
+                            weft_text *key) {
+    weft_appendf(key, "CUDA %d", cuda);
+    for (int i = 0; i < options->count; ++i)
+        weft_appendf(key, " %s", options->items[i]);
+    weft_appendf(key, "\n%s", text);
+    return key->failed ? weft_no_host_memory() : WEFT_OK;
+}
 
-    weft_text key = {0};
-    weft_appendf(&key, "NVRTC %d", version);
-    for (int i = 0; i < count; ++i)
-        weft_appendf(&key, " %s", options[i]);
-    weft_appendf(&key, "\n%s", text);
-    weft_status status = key.failed ? weft_no_host_memory() : WEFT_OK;
-    if (!status && !weft_cache_load(&key, binary)) {
-        status = compile(text, options, count, binary);
-        if (!status)
-            weft_cache_store(&key, binary);
+static int driver_cuda(void) {
+    int version = 0;
+    weft_cu.DriverGetVersion(&version);
+    return version / 1000;
+}
+
+static int architecture_of(const weft_device *device) {
+    return device ? ((const weft_cuda_device *)device->native)->architecture : DEFAULT_ARCHITECTURE;
+}
+
+/* A driver runs what its own version of CUDA built, or an older one. */
+static bool find_binary(const weft_device *device, const char *text, weft_text *binary) {
+    option_list options;
+    list_options(architecture_of(device), &options);
+    bool found = false;
+    for (int cuda = driver_cuda(); !found && cuda >= OLDEST_CUDA; --cuda) {
+        weft_text key = {0};
+        found = !make_key(cuda, &options, text, &key) && weft_cache_load(NULL, &key, binary);
+        free(key.items);
     }
+    return found;
+}
+
+static weft_status load_nvrtc_for_driver(void) {
+    WEFT_TRY(load_nvrtc());
+    if (driver_cuda() < loaded_version / 1000)
+        return weft_fail(
+            WEFT_INVALID_DEVICE,
+            "the driver is for CUDA %d and cannot run what NVRTC %d builds: update it, "
+            "or set WEFT_NVRTC to an older NVRTC",
+            driver_cuda(), loaded_version / 1000);
+    return WEFT_OK;
+}
+
+weft_status weft_cuda_can_build(const weft_device *device) {
+    weft_text binary = {0};
+    const bool precompiled = find_binary(device, WEFT_PRECOMPILED_MARK, &binary);
+    free(binary.items);
+    if (!precompiled && load_nvrtc_for_driver())
+        return weft_fail(WEFT_INVALID_DEVICE, "%s, and no cache was precompiled for sm_%d",
+                         weft_message(), architecture_of(device));
+    return WEFT_OK;
+}
+
+/* Unless it `must_keep` the binary, a cache that cannot be written only costs time. */
+static weft_status cached_binary(const char *directory, bool must_keep, int architecture,
+                                 const char *text, weft_text *binary) {
+    WEFT_TRY(load_nvrtc());
+    option_list options;
+    list_options(architecture, &options);
+    weft_text key = {0};
+    weft_status status = make_key(loaded_version / 1000, &options, text, &key);
+    const bool found = !status && weft_cache_load(directory, &key, binary);
+    if (!status && !found)
+        status = compile(options, text, binary);
+    if (!status && must_keep)
+        status = weft_cache_store(directory, &key, binary);
+    else if (!status && !found)
+        weft_cache_store(directory, &key, binary);
     free(key.items);
     return status;
 }
 
-weft_status weft_cuda_build(weft_device *device, const char *text, void **program) {
-    const weft_cuda_device *cuda = device ? device->native : NULL;
+weft_status weft_nvrtc_keep(const char *directory, int architecture, const char *text) {
     weft_text binary = {0};
-    weft_status status =
-        cached_binary(cuda ? cuda->architecture : DEFAULT_ARCHITECTURE, text, &binary);
-    if (!status && device) {
-        IN_CONTEXT(device);
-        status = CU(ModuleLoadData, program, binary.items);
-    }
+    const weft_status status = cached_binary(directory, true, architecture, text, &binary);
+    free(binary.items);
+    return status;
+}
+
+static weft_status load_binary(weft_device *device, const weft_text *binary, void **program) {
+    IN_CONTEXT(device);
+    return CU(ModuleLoadData, program, binary->items);
+}
+
+weft_status weft_cuda_load(weft_device *device, const char *text, void **program) {
+    weft_text binary = {0};
+    *program = NULL;
+    const weft_status status =
+        find_binary(device, text, &binary) ? load_binary(device, &binary, program) : WEFT_OK;
+    free(binary.items);
+    return status;
+}
+
+weft_status weft_cuda_build(weft_device *device, const char *text, void **program) {
+    if (device && load_nvrtc_for_driver())
+        return weft_fail(WEFT_COMPILE_ERROR, "it was not precompiled, and cannot be compiled: %s",
+                         weft_message());
+    if (device)
+        weft_note_compiling(device);
+    weft_text binary = {0};
+    weft_status status = cached_binary(NULL, false, architecture_of(device), text, &binary);
+    if (!status && device)
+        status = load_binary(device, &binary, program);
     free(binary.items);
     return status;
 }

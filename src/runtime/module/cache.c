@@ -3,6 +3,7 @@
 #include "runtime/module/module.h"
 #include "support/output_file.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,60 +12,63 @@
 #include <unistd.h>
 #include <zlib.h>
 
+enum { NAME_BYTES = 32, DIRECTORY_BYTES = PATH_MAX - 2 * NAME_BYTES };
+
 typedef struct {
     const weft_text *key, *binary;
 } cache_entry;
 
-static bool cache_directory(char *path) {
+static bool users_directory(char directory[DIRECTORY_BYTES]) {
     static const char *const places[][2] = {
         {"WEFT_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/weft"}, {"HOME", "/.cache/weft"}};
     for (size_t i = 0; i < sizeof places / sizeof *places; ++i) {
         const char *root = secure_getenv(places[i][0]);
         if (root && *root)
-            return snprintf(path, PATH_MAX, "%s%s", root, places[i][1]) < PATH_MAX - 64;
+            return snprintf(directory, DIRECTORY_BYTES, "%s%s", root, places[i][1]) <
+                   DIRECTORY_BYTES;
     }
     return false;
 }
 
-static void make_directories(char *path) {
+static weft_status make_directories(char *path, mode_t mode) {
     for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = 0;
-        mkdir(path, 0700);
+        mkdir(path, mode);
     }
-    mkdir(path, 0700);
+    return mkdir(path, mode) && errno != EEXIST
+               ? weft_fail(WEFT_BAD_FILE, "%s: cannot create: %s", path, strerror(errno))
+               : WEFT_OK;
 }
 
-/* An entry is code that will run, so no one but this user and root may be able to plant it. */
-static bool is_trusted(const char *directory) {
+/* An entry is code that will run, so no one but this user and root may be able to plant it. Naming
+ * a site's cache extends that trust to its owner and group. */
+static bool is_trusted(const char *directory, bool of_site) {
     struct stat status;
-    return !stat(directory, &status) && (status.st_uid == geteuid() || !status.st_uid) &&
-           !(status.st_mode & (S_IWGRP | S_IWOTH));
-}
-
-static bool entry_path(const weft_text *key, bool create, char *path) {
-    if (!cache_directory(path))
+    if (stat(directory, &status) || status.st_mode & S_IWOTH)
         return false;
-    if (create)
-        make_directories(path);
-    if (!is_trusted(path))
-        return false;
-    const Bytef *bytes = (const Bytef *)key->items;
-    snprintf(path + strlen(path), 64, "/%08lx%08lx.bin", crc32_z(0, bytes, key->count),
-             adler32_z(1, bytes, key->count));
-    return true;
+    return of_site ||
+           ((status.st_uid == geteuid() || !status.st_uid) && !(status.st_mode & S_IWGRP));
 }
 
 static uint32_t checksum(const char *bytes, size_t count) {
     return (uint32_t)crc32_z(0, (const Bytef *)bytes, count);
 }
 
-bool weft_cache_load(const weft_text *key, weft_text *binary) {
+static void entry_path(const char *directory, const weft_text *key, char path[PATH_MAX]) {
+    snprintf(path, PATH_MAX, "%s/%08x%08lx.bin", directory, checksum(key->items, key->count),
+             adler32_z(1, (const Bytef *)key->items, key->count));
+}
+
+static bool load_from(const char *directory, bool of_site, const weft_text *key,
+                      weft_text *binary) {
+    if (!is_trusted(directory, of_site))
+        return false;
     char path[PATH_MAX];
+    entry_path(directory, key, path);
     uint32_t stored;
     const size_t header = sizeof stored + key->count + 1;
     weft_text file = {0};
-    bool valid = entry_path(key, false, path) && !weft_append_file(&file, path) &&
-                 file.count > header &&
+    bool valid = !weft_append_file(&file, path) && file.count > header &&
                  !memcmp(file.items + sizeof stored, key->items, key->count + 1);
     if (valid) {
         memcpy(&stored, file.items, sizeof stored);
@@ -76,6 +80,20 @@ bool weft_cache_load(const weft_text *key, weft_text *binary) {
     return valid && !binary->failed;
 }
 
+bool weft_cache_load(const char *named, const weft_text *key, weft_text *binary) {
+    if (named && load_from(named, true, key, binary))
+        return true;
+    char directory[DIRECTORY_BYTES];
+    for (const char *sites = secure_getenv("WEFT_SITE_CACHE"); sites && *sites;) {
+        const int length = (int)strcspn(sites, ":");
+        snprintf(directory, sizeof directory, "%.*s", length, sites);
+        if (load_from(directory, true, key, binary))
+            return true;
+        sites += length + (sites[length] == ':');
+    }
+    return users_directory(directory) && load_from(directory, false, key, binary);
+}
+
 static weft_status write_entry(FILE *stream, const void *contents) {
     const cache_entry *entry = contents;
     const uint32_t sum = checksum(entry->binary->items, entry->binary->count);
@@ -85,8 +103,16 @@ static weft_status write_entry(FILE *stream, const void *contents) {
     return WEFT_OK;
 }
 
-void weft_cache_store(const weft_text *key, const weft_text *binary) {
-    char path[PATH_MAX];
-    if (entry_path(key, true, path))
-        weft_replace_file(path, write_entry, &(cache_entry){key, binary});
+weft_status weft_cache_store(const char *named, const weft_text *key, const weft_text *binary) {
+    char directory[DIRECTORY_BYTES], path[PATH_MAX];
+    if (!named && !users_directory(directory))
+        return weft_fail(WEFT_BAD_FILE, "there is no place for the cache: set WEFT_CACHE_DIR");
+    if (named && (!*named || snprintf(directory, sizeof directory, "%s", named) >= DIRECTORY_BYTES))
+        return weft_fail(WEFT_BAD_FILE, "the directory's name is empty or too long");
+    WEFT_TRY(make_directories(directory, named ? 0755 : 0700));
+    if (!is_trusted(directory, named))
+        return weft_fail(WEFT_BAD_FILE, "%s: other users can write there, so it is not trusted",
+                         directory);
+    entry_path(directory, key, path);
+    return weft_replace_file(path, write_entry, &(cache_entry){key, binary});
 }

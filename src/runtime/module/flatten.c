@@ -287,3 +287,12 @@ weft_status weft_flatten(const weft_source *source, const char *prelude, weft_te
     free(flat.code.items);
     return status;
 }
+
+weft_status weft_module_text(const weft_item *module, const char *prelude, weft_text *text) {
+    weft_source source;
+    weft_status status = weft_gather_source(module, &source);
+    if (!status)
+        status = weft_flatten(&source, prelude, text);
+    weft_source_free(&source);
+    return status;
+}

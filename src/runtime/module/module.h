@@ -38,6 +38,18 @@ void weft_source_free(weft_source *source);
 weft_status weft_each_module(weft_status (*visit)(const weft_item *module, const void *user),
                              const void *user);
 
+/* ---- choose.c. `patterns` are as in weft/precompile.h. ---- */
+
+typedef WEFT_ARRAY(const weft_item *) weft_module_list;
+
+bool weft_module_matches(const weft_item *module, const char *patterns);
+weft_status weft_choose_modules(const char *patterns, weft_module_list *modules);
+
+/* ---- announce.c ---- */
+
+/* A launch is about to wait for the device's compiler. */
+void weft_note_compiling(const weft_device *device);
+
 /* ---- lexer.c ---- */
 
 typedef enum {
@@ -127,6 +139,8 @@ weft_status weft_compile_error(const char *compiler, char *log);
 /* Puts the prelude, the module with all it includes, and the checks of its layouts in one text.
  * Refuses a module that could behave differently there. */
 weft_status weft_flatten(const weft_source *source, const char *prelude, weft_text *text);
+/* The same for a module of this program. */
+weft_status weft_module_text(const weft_item *module, const char *prelude, weft_text *text);
 
 /* ---- includes.c ---- */
 
@@ -177,9 +191,11 @@ void weft_macro_audit_free(weft_macro_audit *audit);
 weft_status weft_audit_globals(const weft_token *code, size_t count,
                                const weft_macro_audit *macros);
 
-/* ---- cache.c. A cache that cannot be used is no error: it only costs time. ---- */
+/* ---- cache.c ---- */
 
-bool weft_cache_load(const weft_text *key, weft_text *binary);
-void weft_cache_store(const weft_text *key, const weft_text *binary);
+/* Looks in the `named` directory unless that is NULL, then in the site's caches and the user's. */
+bool weft_cache_load(const char *named, const weft_text *key, weft_text *binary);
+/* Writes to the `named` directory, or else to the user's cache. */
+weft_status weft_cache_store(const char *named, const weft_text *key, const weft_text *binary);
 
 #endif

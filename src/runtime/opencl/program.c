@@ -32,7 +32,7 @@ static weft_status build(weft_opencl_device *opencl, void **program) {
 static bool load_cached(weft_opencl_device *opencl, const weft_text *key, void **program) {
     weft_text binary = {0};
     *program = NULL;
-    if (weft_cache_load(key, &binary))
+    if (weft_cache_load(NULL, key, &binary))
         *program = weft_cl.CreateProgramWithBinary(opencl->context, 1, &opencl->id, &binary.count,
                                                    &binary.items, NULL, NULL);
     free(binary.items);
@@ -46,14 +46,18 @@ static void store_cached(const weft_text *key, void *program) {
     binary.items = binary.count ? malloc(binary.count) : NULL;
     if (binary.items && !weft_cl.GetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary.items,
                                                 &binary.items, NULL))
-        weft_cache_store(key, &binary);
+        weft_cache_store(NULL, key, &binary);
     free(binary.items);
 }
 
 /* The key is itself the program's text: a comment that names the compiler, then the module. */
-static weft_status build_keyed(weft_opencl_device *opencl, const weft_text *key, void **program) {
+static weft_status build_keyed(weft_device *device, const weft_text *key, bool for_launch,
+                               void **program) {
+    weft_opencl_device *opencl = device->native;
     if (!opencl->caches_itself && load_cached(opencl, key, program))
         return WEFT_OK;
+    if (for_launch && !opencl->caches_itself)
+        weft_note_compiling(device);
     int result;
     const char *text = key->items;
     *program = weft_cl.CreateProgramWithSource(opencl->context, 1, &text, NULL, &result);
@@ -74,7 +78,7 @@ weft_status weft_opencl_build(weft_device *device, const char *text, void **prog
     weft_appendf(&key, "// %s %s\n%s%s", opencl->identity, options,
                  weft_get_settings()->strict_fp ? "#pragma OPENCL FP_CONTRACT OFF\n" : "", text);
     const weft_status status =
-        key.failed ? weft_no_host_memory() : build_keyed(opencl, &key, program);
+        key.failed ? weft_no_host_memory() : build_keyed(device, &key, !only_compile, program);
     free(key.items);
     if (!status && only_compile)
         weft_cl.ReleaseProgram(*program);
