@@ -4,7 +4,7 @@
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/weft-ci
 
 packages=(build-essential clang clang-format clang-tidy cmake gdb libclang-rt-dev libcmocka-dev
-    libomp-dev ninja-build ocl-icd-libopencl1 pkg-config python3-venv zlib1g-dev)
+    libhypre-dev libomp-dev ninja-build ocl-icd-libopencl1 pkg-config python3-venv zlib1g-dev)
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
     sudo=
     [ "$(id -u)" = 0 ] || sudo=sudo

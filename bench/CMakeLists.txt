@@ -16,6 +16,18 @@ foreach(source ${bench_sources})
   endif()
 endforeach()
 
+# hypre, the peer of bench/multigrid.py, is a program of its own under mpirun.
+find_package(MPI QUIET COMPONENTS C)
+find_path(WEFT_HYPRE_INCLUDE HYPRE.h PATH_SUFFIXES hypre)
+find_library(WEFT_HYPRE_LIBRARY HYPRE)
+if(MPI_C_FOUND AND WEFT_HYPRE_INCLUDE AND WEFT_HYPRE_LIBRARY)
+  add_executable(hypre_peer EXCLUDE_FROM_ALL peers/hypre.c)
+  target_compile_definitions(hypre_peer PRIVATE _GNU_SOURCE)
+  target_include_directories(hypre_peer SYSTEM PRIVATE ${WEFT_HYPRE_INCLUDE})
+  target_link_libraries(hypre_peer PRIVATE weft MPI::MPI_C ${WEFT_HYPRE_LIBRARY})
+  add_dependencies(bench_multigrid hypre_peer)
+endif()
+
 # The peers that need nvcc. They are built for the GPU of the machine that builds them.
 find_program(WEFT_NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
 if(WEFT_NVCC)

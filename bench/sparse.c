@@ -1,7 +1,7 @@
 /* bench_sparse MATRIX...: the product and its analysis on the default device, beside a
  * threaded CSR loop and MKL on the CPU and cuSPARSE on CUDA. A MATRIX is a file or NAME:SIZE. */
 #include "peers/sparse.h"
-#include "timing.h"
+#include "problem.h"
 
 typedef struct {
     const char *name;
@@ -11,26 +11,6 @@ typedef struct {
     double *x, *y, *expected;
     int batch;
 } problem;
-
-static void *upload(const problem *p, const void *host, size_t bytes) {
-    void *device;
-    MUST(weft_alloc(p->queue, WEFT_MEMORY_DEVICE, 1, bytes, &device));
-    MUST(weft_copy(p->queue, device, host, bytes));
-    return device;
-}
-
-static void *allocate(size_t bytes) {
-    void *array = malloc(bytes ? bytes : 1);
-    MUST(array ? WEFT_OK : weft_fail(WEFT_OUT_OF_MEMORY, "out of host memory"));
-    return array;
-}
-
-static void read_matrix(const char *name, weft_host_csr *a) {
-    const char *colon = strchr(name, ':');
-    char gallery[32];
-    snprintf(gallery, sizeof gallery, "%.*s", colon ? (int)(colon - name) : 0, name);
-    MUST(colon ? weft_gallery(gallery, strtol(colon + 1, NULL, 10), a) : weft_read_matrix(name, a));
-}
 
 static void prepare(problem *p) {
     const weft_host_csr *a = &p->host;
@@ -44,10 +24,10 @@ static void prepare(problem *p) {
     p->csr = (weft_csr){a->rows, a->cols, entries, offsets, a->columns, a->values, 4, 0};
     p->expected = allocate(a->rows * sizeof *p->expected);
     openmp_product(&p->csr, x, p->expected);
-    p->csr.offsets = upload(p, offsets, (a->rows + 1) * sizeof *offsets);
-    p->csr.columns = upload(p, a->columns, entries * sizeof *a->columns);
-    p->csr.values = upload(p, a->values, entries * sizeof(double));
-    p->x = upload(p, x, a->cols * sizeof *x);
+    p->csr.offsets = upload(p->queue, offsets, (a->rows + 1) * sizeof *offsets);
+    p->csr.columns = upload(p->queue, a->columns, entries * sizeof *a->columns);
+    p->csr.values = upload(p->queue, a->values, entries * sizeof(double));
+    p->x = upload(p->queue, x, a->cols * sizeof *x);
     MUST(weft_new(p->queue, &p->y, a->rows));
     const bool wide = weft_device_describe(weft_queue_device(p->queue))->wide;
     p->batch = (int)weft_min(1 + (wide ? 1000000000 : 20000000) / (entries + 1), 300);
