@@ -52,6 +52,8 @@ set_source_files_properties(src/runtime/module/includes.c PROPERTIES
   OBJECT_DEPENDS "${own_headers}"
   COMPILE_DEFINITIONS WEFT_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
 
+include(cmake/direct.cmake)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(weft_cli ${cli_sources})
 set_target_properties(weft_cli PROPERTIES OUTPUT_NAME weft)

@@ -18,6 +18,7 @@ need_header zlib.h zlib1g-dev
 need_program cmake cmake
 if [ "${1:-}" = test ]; then
     need_header cmocka.h libcmocka-dev
+    need_header suitesparse/umfpack.h libsuitesparse-dev
     need_program c++ g++
     need_program pkg-config pkg-config
     need_program python3 python3

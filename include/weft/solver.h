@@ -6,6 +6,7 @@
 #ifndef WEFT_SOLVER_H
 #define WEFT_SOLVER_H
 
+#include <weft/direct.h>
 #include <weft/preconditioners.h>
 
 WEFT_BEGIN_API
@@ -55,6 +56,7 @@ typedef struct {
     double relaxation;  /* the factor on a step of fixed-point iteration: 1 */
     weft_progress progress;
     void *progress_user;
+    weft_direct_options direct;
 } weft_options;
 
 /* Sets an option from text, by its name on the command line: weft_options_set(&o, "tol", "1e-10").

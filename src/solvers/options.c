@@ -33,6 +33,7 @@ static const weft_option general[] = {
 static const weft_option *const sections[] = {
     general,
     weft_krylov_options,
+    weft_direct_section,
     NULL,
 };
 

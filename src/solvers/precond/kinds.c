@@ -1,6 +1,8 @@
 /* Which code stands behind each preconditioner's name. */
 #include "solvers/precond/kinds.h"
 
+#include "solvers/direct/direct.h"
+
 const char *const weft_precond_names[] = {
     [WEFT_PRECOND_AUTO] = "auto",
     [WEFT_PRECOND_NONE] = "none",
@@ -31,6 +33,7 @@ const char *const weft_precond_names[] = {
 /* One row for each, so that a new kind is one more line. */
 static const weft_precond_kind *const KINDS[WEFT_PRECOND_USER + 1] = {
     [WEFT_PRECOND_AUTO] = NULL,
+    [WEFT_PRECOND_DIRECT] = &weft_direct_kind,
 };
 
 const weft_precond_kind *weft_precond_kind_of(weft_precond precond) {
