@@ -47,7 +47,7 @@ typedef struct {
 /* A member left at 0 has its default. Each preconditioner reads only those that name it. */
 typedef struct {
     int64_t block_size;    /* block Jacobi: rows in a block, up to 32; detected */
-    double relaxation;     /* Gauss-Seidel: in (0, 2); 1 */
+    double omega;          /* Gauss-Seidel: the relaxation factor, in (0, 2); 1 */
     int64_t sweeps;        /* Gauss-Seidel: 1. Iterative ILU: 5 */
     int64_t fill_level;    /* ILU and IC: 0 */
     int64_t solve_sweeps;  /* ILU, IC and ILUT: Jacobi sweeps in place of exact triangular solves */
@@ -55,10 +55,14 @@ typedef struct {
     double max_fill;       /* ILUT: the factors' entries over the matrix's; 20 */
     int64_t pattern_power; /* FSAI and SPAI: they have the pattern of this power of A; 1 */
     int64_t degree;        /* polynomials: products with A in one application; 3 */
+    double spectral_radius; /* polynomials: a bound on that of D^-1 A; estimated */
 
-    int64_t subdomains;         /* Schwarz: one for each 4,096 rows, and at least 2 */
+    int64_t subdomains;         /* Schwarz: one for each 65,536 rows, and at least 2 */
     int64_t overlap;            /* Schwarz: layers of neighbours; 1. WEFT_NO_OVERLAP gives none */
     weft_precond local_precond; /* Schwarz: IC for a Hermitian matrix, else ILU */
+    /* Schwarz: each row's subdomain, from 0, in a host array that lasts as long as the solver.
+     * Without it subdomains are equal ranges of rows. */
+    const int32_t *partition;
 
     /* The forms with two fields. Rows from `split` on are the second field; or those with a
      * non-zero in `fields`, a host array of one byte for each row that lasts as long as the

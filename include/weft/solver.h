@@ -50,6 +50,7 @@ typedef struct {
     int64_t max_iter; /* 10 times the rows, and at least 10,000 */
     bool warm_start;  /* x holds a first guess; otherwise it is not read */
     weft_reuse reuse;
+    weft_precond_options precond_options;
     double abs_tol;     /* a solve also ends once ||b - A x|| is down to this */
     double initial_tol; /* or down to this part of what it was for the first guess */
     int64_t restart;    /* GMRES's basis vectors: 30 */

@@ -21,6 +21,7 @@ typedef struct {
 /* A section is defined in its family's file, declared here, and listed in options.c. */
 extern const weft_option weft_krylov_options[];
 extern const weft_option weft_direct_section[];
+extern const weft_option weft_precond_section[];
 
 /* By weft_method and by weft_precond, each ended by NULL. */
 extern const char *const weft_method_names[], *const weft_precond_names[];

@@ -34,6 +34,7 @@ static const weft_option *const sections[] = {
     general,
     weft_krylov_options,
     weft_direct_section,
+    weft_precond_section,
     NULL,
 };
 

@@ -32,10 +32,38 @@ const char *const weft_precond_names[] = {
 
 /* One row for each, so that a new kind is one more line. */
 static const weft_precond_kind *const KINDS[WEFT_PRECOND_USER + 1] = {
-    [WEFT_PRECOND_AUTO] = NULL,
     [WEFT_PRECOND_DIRECT] = &weft_direct_kind,
+    [WEFT_PRECOND_NONE] = &weft_none_kind,
+    [WEFT_PRECOND_JACOBI] = &weft_jacobi_kind,
+    [WEFT_PRECOND_CHEBYSHEV] = &weft_polynomial_kind,
+    [WEFT_PRECOND_NEUMANN] = &weft_polynomial_kind,
+    [WEFT_PRECOND_USER] = &weft_user_kind,
 };
 
+/* Those that work within one rank. */
+static const weft_precond_kind *const LOCAL_KINDS[WEFT_PRECOND_USER + 1] = {
+    [WEFT_PRECOND_BLOCK_JACOBI] = &weft_block_jacobi_kind,
+    [WEFT_PRECOND_GS] = &weft_gauss_seidel_kind,
+    [WEFT_PRECOND_SGS] = &weft_gauss_seidel_kind,
+    [WEFT_PRECOND_ILU] = &weft_ilu_kind,
+    [WEFT_PRECOND_IC] = &weft_ilu_kind,
+    [WEFT_PRECOND_ITERATIVE_ILU] = &weft_ilu_kind,
+    [WEFT_PRECOND_ILUT] = &weft_ilut_kind,
+    [WEFT_PRECOND_FSAI] = &weft_approximate_inverse_kind,
+    [WEFT_PRECOND_SPAI] = &weft_approximate_inverse_kind,
+    [WEFT_PRECOND_SCHWARZ] = &weft_schwarz_kind,
+    [WEFT_PRECOND_RAS] = &weft_schwarz_kind,
+    [WEFT_PRECOND_BLOCK_DIAGONAL] = &weft_fields_kind,
+    [WEFT_PRECOND_BLOCK_TRIANGULAR] = &weft_fields_kind,
+    [WEFT_PRECOND_SCHUR] = &weft_fields_kind,
+};
+
+const weft_precond_kind *weft_local_kind_of(weft_precond precond) {
+    return LOCAL_KINDS[precond];
+}
+
 const weft_precond_kind *weft_precond_kind_of(weft_precond precond) {
-    return (unsigned)precond <= WEFT_PRECOND_USER ? KINDS[precond] : NULL;
+    if ((unsigned)precond > WEFT_PRECOND_USER)
+        return NULL;
+    return LOCAL_KINDS[precond] ? &weft_rank_local_kind : KINDS[precond];
 }
