@@ -161,6 +161,7 @@ void weft_matrix_destroy(weft_matrix *matrix) {
     weft_free(matrix->queue, matrix->long_rows.sums);
     weft_free(matrix->queue, matrix->boundary.rows);
     weft_space_release(matrix->space);
+    weft_free(matrix->queue, matrix->narrowed.own_values);
     if (matrix->owns_csr)
         weft_csr_free(matrix->queue, &matrix->csr);
     free(matrix);
@@ -189,7 +190,7 @@ weft_status weft_matrix_values_changed(weft_matrix *matrix) {
         status = matrix->kind->refill(matrix);
     if (status || !refills)
         weft_drop_form(matrix);
-    return status;
+    return status == WEFT_UNSUPPORTED ? WEFT_OK : status;
 }
 
 weft_status weft_matrix_set_neighbours(weft_matrix *matrix, const weft_neighbours *neighbours) {

@@ -17,7 +17,8 @@ typedef struct {
     /* Builds `form` from the CSR and sets `form_bytes`. `release` is called even if it fails. A
      * form that the analysis tries gives WEFT_UNSUPPORTED if it would not pay. */
     weft_status (*build)(weft_matrix *matrix);
-    /* Optional: takes new values on the same pattern. Without it the form is built again. */
+    /* Optional: takes new values on the same pattern. Without it, or if it gives
+     * WEFT_UNSUPPORTED, the form is built again. */
     weft_status (*refill)(weft_matrix *matrix);
     void (*release)(weft_matrix *matrix); /* optional */
     /* Does the product. `dots` is NULL unless the form `fuses` and the product has a `w`. */
@@ -60,6 +61,14 @@ struct weft_matrix {
     int block_size; /* these two are the options of the conversion to the wanted form */
     size_t max_bytes;
     weft_long_rows long_rows; /* its `limit` is 0 until they have been found */
+
+    /* A rounded copy, for products alone: see weft_narrow. Unless `factor` is 0, the CSR is that of
+     * the source, and only the form has the copy's values. */
+    struct {
+        double factor;
+        bool source_is_single, in_half;
+        void *own_values;
+    } narrowed;
 };
 
 /* Makes a matrix that owns these device arrays, which are trusted. It frees them if it fails. */
@@ -92,6 +101,17 @@ void weft_drop_form(weft_matrix *matrix);
 /* Builds this form in place of none. On failure the matrix has none. */
 weft_status weft_build_form(weft_matrix *matrix, const weft_form *kind);
 
+/* Builds the patterns form if the matrix has no form yet and that one suits it. */
+weft_status weft_try_patterns(weft_matrix *matrix);
+/* Whether a second form can repay its analysis at all. */
+bool weft_is_worth_compressing(const weft_matrix *matrix);
+
+/* Makes `*narrow` a single-precision copy of `factor` times the source, for products alone. The
+ * source's arrays must outlive it. If `*narrow` is such a copy already, it gets the new values.
+ * With a `half_gain`, a real copy may store its values in half precision instead, times that gain:
+ * see its `narrowed.in_half`. The caller destroys `*narrow`, even after a failure. */
+weft_status weft_narrow(weft_matrix *source, double factor, double half_gain, weft_matrix **narrow);
+
 /* One product, with its halo exchange. If it has a `w`, the three `dots` on the device get this
  * rank's real and imaginary parts of conj(w) . y, and y . y. */
 weft_status weft_multiply(weft_matrix *matrix, const weft_product *product, double *dots);
@@ -114,6 +134,22 @@ extern const weft_form weft_csr_form, weft_patterns_form, weft_sliced_form;
 
 static inline bool weft_is_single(weft_scalar scalar) {
     return scalar == WEFT_F32 || scalar == WEFT_C64;
+}
+
+static inline weft_scalar weft_single_of(weft_scalar scalar) {
+    return scalar == WEFT_F64 ? WEFT_F32 : scalar == WEFT_C128 ? WEFT_C64 : scalar;
+}
+
+/* The bytes of a value in the matrix's form. */
+static inline size_t weft_stored_size(const weft_matrix *matrix) {
+    return matrix->narrowed.in_half ? sizeof(weft_half) : weft_scalar_size(matrix->scalar);
+}
+
+static inline csr_form weft_csr_form_of(const weft_matrix *matrix) {
+    return (csr_form){.csr = matrix->csr,
+                      .long_rows = matrix->long_rows,
+                      .factor = matrix->narrowed.factor,
+                      .source_is_single = matrix->narrowed.source_is_single};
 }
 
 static inline bool weft_is_wide(const weft_queue *queue) {

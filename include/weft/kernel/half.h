@@ -91,6 +91,11 @@ WEFT_INLINE weft_half weft_half_from_double(double x) {
     return weft_half_from_float((float)weft_bit_cast(double, kept));
 }
 
+/* The value, exactly, but a NaN's bits depend on the device. It is one instruction on a GPU. */
+WEFT_INLINE float weft_half_to_float_any_nan(weft_half x) {
+    return weft_widen_(x.bits);
+}
+
 /* The value, exactly. */
 WEFT_INLINE float weft_half_to_float(weft_half x) {
     const uint32_t wide = weft_bit_cast(uint32_t, weft_widen_(x.bits));

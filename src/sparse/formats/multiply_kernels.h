@@ -59,9 +59,10 @@ WEFT_INLINE scalar_t T(sum_ragged)(layout form, const scalar_t *x, int32_t row, 
 
 /* Padding times an infinity is NaN, so a sum that is not finite is taken again from the CSR. */
 WEFT_INLINE scalar_t T(without_padding)(weft_csr csr, const void *x, int64_t row, scalar_t sum) {
+    const csr_form form = {csr, {NULL, NULL, 0, 0, 0}, 0, 0, 0, 0};
     return s_finite(sum)
                ? sum
-               : T(sum_entries)(csr, x, weft_csr_start(csr, row), weft_csr_start(csr, row + 1), 1);
+               : T(sum_entries)(form, x, weft_csr_start(csr, row), weft_csr_start(csr, row + 1), 1);
 }
 
 /* Neighbouring threads read neighbouring values: down the rows of a slot, or along a ragged row. */

@@ -41,10 +41,9 @@ static weft_status fill(weft_queue *queue, weft_scalar scalar, const weft_factor
                : weft_fill_product_cpu(queue, scalar, factors, longest_c);
 }
 
-weft_status weft_csr_multiply(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
-                              const weft_csr *b, weft_csr *c) {
-    WEFT_TRY(weft_start_csr(queue, a->rows, b->cols, c));
-    weft_factors factors = {*a, *b, *c, NULL};
+static weft_status build(weft_queue *queue, weft_scalar scalar, weft_factors factors, weft_csr *c) {
+    WEFT_TRY(weft_start_csr(queue, factors.a.rows, factors.b.cols, c));
+    factors.c = *c;
     weft_row_limits longest;
     WEFT_TRY(measure(queue, &factors, &longest));
     WEFT_TRY(count(queue, &factors, longest));
@@ -53,7 +52,7 @@ weft_status weft_csr_multiply(weft_queue *queue, weft_scalar scalar, const weft_
     return fill(queue, scalar, &factors, longest);
 }
 
-static weft_status refill(weft_queue *queue, weft_scalar scalar, const weft_factors *factors) {
+static weft_status fill_known(weft_queue *queue, weft_scalar scalar, const weft_factors *factors) {
     int32_t missed;
     weft_row_limits longest;
     WEFT_TRY(measure(queue, factors, &longest));
@@ -65,13 +64,29 @@ static weft_status refill(weft_queue *queue, weft_scalar scalar, const weft_fact
                   : WEFT_OK;
 }
 
-weft_status weft_csr_multiply_values(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
-                                     const weft_csr *b, const weft_csr *c) {
-    weft_factors factors = {*a, *b, *c, NULL};
+static weft_status refill(weft_queue *queue, weft_scalar scalar, weft_factors factors) {
     WEFT_TRY(weft_new(queue, &factors.missed, 1));
-    const weft_status status = refill(queue, scalar, &factors);
+    const weft_status status = fill_known(queue, scalar, &factors);
     weft_free(queue, factors.missed);
     return status;
+}
+
+weft_status weft_csr_multiply(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
+                              const weft_csr *b, weft_csr *c) {
+    return build(queue, scalar, (weft_factors){.a = *a, .b = *b}, c);
+}
+
+weft_status weft_csr_multiply_values(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
+                                     const weft_csr *b, const weft_csr *c) {
+    return refill(queue, scalar, (weft_factors){.a = *a, .b = *b, .c = *c});
+}
+
+weft_status weft_csr_collapse_cpu(weft_queue *queue, weft_scalar scalar, const weft_csr *groups,
+                                  const weft_csr *a, const int32_t *map, int64_t cols,
+                                  weft_csr *c) {
+    weft_factors factors = {.a = *groups, .b = *a, .c = *c, .map = map};
+    factors.b.cols = cols;
+    return c->offsets ? refill(queue, scalar, factors) : build(queue, scalar, factors, c);
 }
 
 static weft_status check_factors(const weft_matrix *a, const weft_matrix *b) {

@@ -15,6 +15,9 @@ typedef struct {
     /* NULL while C's columns are to be found. Once they are known, a term that has no place among
      * them sets it. */
     int32_t *missed;
+    /* For a CPU alone. If not NULL, A has no values, which count as 1, and B's column j stands for
+     * map[j], or for none if that is NO_COLUMN. */
+    const int32_t *map;
 } weft_factors;
 
 /* Rows of C, or pieces of them, and their number: both on the device, so that the host need not

@@ -2,14 +2,18 @@
 #include "sparse/operations/multiply_cpu.h"
 WEFT_MODULE(count_cpu)
 
-WEFT_INLINE int64_t count_row(weft_csr a, weft_csr b, int64_t row, worker_table table, bool dense) {
+WEFT_INLINE int64_t count_row(weft_csr a, weft_csr b, const int32_t *map, int64_t row,
+                              worker_table table, bool dense) {
     int64_t count = 0;
     for (int64_t k = weft_csr_start(a, row), last = weft_csr_start(a, row + 1); k < last; ++k) {
         const int64_t inner = weft_csr_column(a, k), end = weft_csr_start(b, inner + 1);
         for (int64_t m = weft_csr_start(b, inner); m < end; ++m) {
+            const int32_t column = map ? map[weft_csr_column(b, m)] : weft_csr_column(b, m);
+            if (map && column == NO_COLUMN)
+                continue;
             if (!dense)
-                table.list[count] = weft_csr_column(b, m);
-            count += meet(table, dense, row, weft_csr_column(b, m));
+                table.list[count] = column;
+            count += meet(table, dense, row, column);
         }
     }
     forget_row(table, dense, count);
@@ -23,8 +27,9 @@ WEFT_KERNEL(count_rows_cpu, (weft_factors, factors), (product_workers, workers))
         int64_t count = 0;
         FOR_WORKER_ROWS(workers, a.rows, first, row) {
             if (!repeats_pattern(a, row, first))
-                count = workers.hash_bits ? count_row(a, b, row, table, false)
-                                          : count_row(a, b, row, table, true);
+                count = workers.hash_bits ? count_row(a, b, factors.map, row, table, false)
+                        : factors.map     ? count_row(a, b, factors.map, row, table, true)
+                                          : count_row(a, b, NULL, row, table, true);
             new_offsets(factors.c)[row] = count;
         }
     }

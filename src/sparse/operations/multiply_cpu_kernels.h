@@ -5,15 +5,19 @@ WEFT_FORWARD(SCALAR)
 
 /* Sums a row's terms in the table, and lists their columns unless those are `known` and marked.
  * False if a term is not among those. */
-WEFT_INLINE bool T(sum_terms)(weft_csr a, weft_csr b, int64_t row, worker_table table, bool dense,
-                              bool known) {
+WEFT_INLINE bool T(sum_terms)(weft_csr a, weft_csr b, const int32_t *map, int64_t row,
+                              worker_table table, bool dense, bool known) {
     scalar_t *sums = (scalar_t *)table.sums;
     int32_t strays = 0, *next = table.list;
     for (int64_t k = weft_csr_start(a, row), last = weft_csr_start(a, row + 1); k < last; ++k) {
-        const scalar_t factor = ((const scalar_t *)a.values)[k];
+        const scalar_t factor =
+            map ? s_narrow(weft_complex(1, 0)) : ((const scalar_t *)a.values)[k];
         const int64_t inner = weft_csr_column(a, k), end = weft_csr_start(b, inner + 1);
         for (int64_t m = weft_csr_start(b, inner); m < end; ++m) {
-            const int32_t column = weft_csr_column(b, m), mark = mark_of(dense, row, column);
+            const int32_t column = map ? map[weft_csr_column(b, m)] : weft_csr_column(b, m);
+            if (map && column == NO_COLUMN)
+                continue;
+            const int32_t mark = mark_of(dense, row, column);
             const int64_t slot = slot_of(table, dense, column);
             sums[slot] = s_madd(factor, ((const scalar_t *)b.values)[m], sums[slot]);
             if (known)
@@ -36,7 +40,8 @@ WEFT_INLINE void T(fill_row)(weft_factors factors, int64_t row, worker_table tab
         table.list[i] = weft_csr_column(c, first + i);
         meet(table, dense, row, table.list[i]);
     }
-    if (!T(sum_terms)(factors.a, factors.b, row, table, dense, known))
+    if (factors.map ? !T(sum_terms)(factors.a, factors.b, factors.map, row, table, dense, known)
+                    : !T(sum_terms)(factors.a, factors.b, NULL, row, table, dense, known))
         weft_atomic_store(factors.missed, 1);
     if (!known)
         sort_row(table, dense, row, count, c.cols, new_columns(c) + first);

@@ -20,6 +20,12 @@ weft_status weft_csr_multiply(weft_queue *queue, weft_scalar scalar, const weft_
 weft_status weft_csr_multiply_values(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
                                      const weft_csr *b, const weft_csr *c);
 
+/* On a CPU, sums the rows of A that each row of `groups` lists, with column j moved to map[j],
+ * which is below `cols`, or dropped if that is -1. Builds C if it is clear, and else writes its
+ * values. */
+weft_status weft_csr_collapse_cpu(weft_queue *queue, weft_scalar scalar, const weft_csr *groups,
+                                  const weft_csr *a, const int32_t *map, int64_t cols, weft_csr *c);
+
 /* Builds the pattern of A^T, with room for values; then fills those in. */
 weft_status weft_csr_transpose_pattern(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
                                        weft_csr *t);

@@ -22,7 +22,7 @@ WEFT_INLINE void T(multiply_node)(patterns_form form, weft_product product, int3
         WEFT_UNROLL for (int c = 0; c < block; ++c) {
             WEFT_UNROLL for (int a = 0; a < block; ++a) {
                 const int32_t at = element_index(entry, node, block, form.stride, a, c);
-                sums[a] = s_madd(((const scalar_t *)form.values)[at], terms[c], sums[a]);
+                sums[a] = s_madd(s_load(((const stored_t *)form.values)[at]), terms[c], sums[a]);
             }
         }
     }

@@ -122,7 +122,8 @@ static weft_status refill(weft_matrix *matrix) {
 }
 
 static weft_status multiply(weft_matrix *matrix, const weft_product *product, double *dots) {
-    csr_form form = {matrix->csr, matrix->long_rows, lane_bits_for(&matrix->csr), 0};
+    csr_form form = weft_csr_form_of(matrix);
+    form.lane_bits = lane_bits_for(&matrix->csr);
     /* One launch does it all, unless a row is too much for one team. */
     if (weft_is_wide(matrix->queue) && form.long_rows.longest <= 4 * PIECE_ENTRIES)
         form.long_teams = (int32_t)form.long_rows.count;

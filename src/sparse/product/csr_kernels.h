@@ -134,9 +134,11 @@ WEFT_INLINE void T(sum_short_rows)(weft_csr csr, int offset_bytes, const void *x
 
 WEFT_INLINE void T(csr_cpu_rows)(WEFT_CONTEXT, csr_form form, weft_product product,
                                  weft_dots *dots) {
+    form.factor = 0;
     const bool plain =
         !form.long_rows.count && form.csr.entries < CPU_CACHED_ENTRIES && !form.csr.base;
-    const bool direct = !product.z && !dots && product.alpha.re == 1 && product.alpha.im == 0;
+    const bool direct =
+        !product.z && !product.weights && !dots && product.alpha.re == 1 && product.alpha.im == 0;
     WEFT_FOR(block) {
         const int64_t first = block * BLOCK_ROWS;
         const int count = (int)weft_min(BLOCK_ROWS, form.csr.rows - first);

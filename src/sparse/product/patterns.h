@@ -111,6 +111,13 @@ enum { SAMPLED_VALUES = 1024, SAMPLED_RUNS = 128, RUN_ROWS = 8 };
 #if WEFT_HOST
 #include "sparse/matrix.h"
 
+/* What a matrix's `form` points to. */
+typedef struct {
+    patterns_form form;
+    pattern_plan plan;
+    int64_t value_count, table_entries; /* the constants are among the values */
+} patterns_record;
+
 weft_status weft_patterns_multiply_wide(weft_matrix *matrix, const weft_product *product,
                                         double *dots);
 weft_status weft_blocks_multiply_wide(weft_matrix *matrix, const weft_product *product,

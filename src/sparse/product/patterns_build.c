@@ -22,6 +22,7 @@ typedef struct {
     size_t size; /* of a value */
     pattern_plan plan;
     pattern_set set;
+    int64_t value_count;
     char constants[MAX_CONSTANTS * sizeof(weft_c128)];
     char *sample; /* on the device: the constants, then room for values or rows */
     uint32_t *cell_of_row;
@@ -185,7 +186,8 @@ static weft_status allocate_values(builder *build, patterns_form *form) {
     char *storage;
     WEFT_TRY(weft_new(build->queue, &storage, (MAX_CONSTANTS + count) * build->size));
     form->values = plan->values = storage + MAX_CONSTANTS * build->size;
-    build->matrix->form_bytes = (MAX_CONSTANTS + count) * build->size;
+    build->value_count = MAX_CONSTANTS + count;
+    build->matrix->form_bytes = build->value_count * build->size;
     return weft_copy(build->queue, storage, build->sample, MAX_CONSTANTS * build->size);
 }
 
@@ -215,7 +217,8 @@ static weft_c128 first_constant(const builder *build) {
     return is_single ? weft_complex(single[0], single[1]) : full;
 }
 
-static weft_status build_with(builder *build, patterns_form *form) {
+static weft_status build_with(builder *build, patterns_record *record) {
+    patterns_form *form = &record->form;
     weft_matrix *matrix = build->matrix;
     WEFT_TRY(weft_find_long_rows(matrix));
     build->plan.max_entries = (int32_t)weft_min(matrix->long_rows.limit, MAX_PATTERN_ENTRIES);
@@ -225,7 +228,10 @@ static weft_status build_with(builder *build, patterns_form *form) {
     uint32_t table_entries = 0;
     WEFT_TRY(find_patterns(build, &table_entries));
 
-    form->others = (csr_form){.csr = matrix->csr, .long_rows = matrix->long_rows};
+    form->others = weft_csr_form_of(matrix);
+    record->plan = build->plan;
+    record->value_count = build->value_count;
+    record->table_entries = table_entries;
     form->common = first_constant(build);
     form->id_bytes = table_entries <= UINT8_MAX ? 1 : table_entries <= UINT16_MAX ? 2 : 4;
 
@@ -244,7 +250,7 @@ static weft_status build_with(builder *build, patterns_form *form) {
 static weft_status build_form(weft_matrix *matrix) {
     if (matrix->csr.rows < RUN_ROWS || !matrix->csr.entries)
         return does_not_pay();
-    matrix->form = calloc(1, sizeof(patterns_form));
+    matrix->form = calloc(1, sizeof(patterns_record));
     if (!matrix->form)
         return weft_no_host_memory();
     builder build = {.matrix = matrix,
@@ -260,13 +266,24 @@ static weft_status build_form(weft_matrix *matrix) {
     return status;
 }
 
+/* The old patterns still hold if the constants have stayed, and the mirrors are still equal. */
+static weft_status refill(weft_matrix *matrix) {
+    const patterns_record *record = matrix->form;
+    const builder build = {.matrix = matrix, .queue = matrix->queue, .plan = record->plan};
+    int fit = true;
+    if (record->form.slots)
+        WEFT_TRY(RUN(&build, renew_values, build.plan.nodes, record->form, true, NULL));
+    WEFT_TRY(RUN(&build, renew_values, build.plan.nodes, record->form, false, &fit));
+    return fit ? WEFT_OK : does_not_pay();
+}
+
 static void release(weft_matrix *matrix) {
     patterns_form *form = matrix->form;
     if (!form)
         return;
     if (form->values)
         weft_free(matrix->queue,
-                  (const char *)form->values - MAX_CONSTANTS * weft_scalar_size(matrix->scalar));
+                  (const char *)form->values - MAX_CONSTANTS * weft_stored_size(matrix));
     weft_free(matrix->queue, form->table);
     weft_free(matrix->queue, form->ids);
     free(form);
@@ -281,5 +298,4 @@ static weft_status multiply(weft_matrix *matrix, const weft_product *product, do
                : weft_patterns_multiply_wide(matrix, product, dots);
 }
 
-/* Patterns depend on the values, so new values mean a new analysis. */
-const weft_form weft_patterns_form = {"patterns", build_form, NULL, release, multiply, true};
+const weft_form weft_patterns_form = {"patterns", build_form, refill, release, multiply, true};

@@ -70,6 +70,13 @@ WEFT_INLINE int T(mirror_slot)(pattern_plan plan, int32_t node, node_span span, 
     return same && slot < plan.slots ? slot : -1;
 }
 
+WEFT_INLINE void T(store_entry)(pattern_plan plan, int32_t place, node_span span, int k,
+                                scalar_t value, int block) {
+    EACH_ELEMENT(a, c)
+    ((scalar_t *)plan.values)[place + (a * block + c) * plan.stride] =
+        block > 1 ? VALUE(ELEMENT(span, k, a, c)) : value;
+}
+
 /* Works out a node's pattern from its end, so that the upper entries take the first slots whatever
  * becomes of the lower ones. It may store the node's own values, or write the entries out. */
 WEFT_INLINE row_summary T(walk)(pattern_plan plan, int32_t node, bool store, pattern_entry *out,
@@ -99,9 +106,7 @@ WEFT_INLINE row_summary T(walk)(pattern_plan plan, int32_t node, bool store, pat
         else if (known < 0 && summary.slots++ < plan.slots) {
             entry.place = (summary.slots - 1) * slot_size;
             if (store)
-                EACH_ELEMENT(a, c)
-            ((scalar_t *)plan.values)[entry.place + node + (a * block + c) * plan.stride] =
-                block > 1 ? VALUE(ELEMENT(span, k, a, c)) : values[0];
+                T(store_entry)(plan, entry.place + node, span, k, values[0], block);
         }
         if (out)
             out[summary.entries] = entry;
@@ -202,11 +207,22 @@ WEFT_KERNEL(T(write_patterns), (pattern_plan, plan), (pattern_set, set), (patter
     }
 }
 
+WEFT_INLINE bool T(holds_entry)(pattern_plan plan, pattern_entry entry, int32_t node,
+                                node_span span, int k, scalar_t value, int block) {
+    const scalar_t *stored = (const scalar_t *)plan.values;
+    if (block == 1)
+        return s_same(stored[value_index(entry, node)], value);
+    bool same = true;
+    EACH_ELEMENT(a, c)
+    same &= s_same(stored[element_index(entry, node, block, plan.stride, a, c)],
+                   VALUE(ELEMENT(span, k, a, c)));
+    return same;
+}
+
 /* Whether the pattern gives back exactly the node's rows. */
 WEFT_INLINE bool T(reproduces)(pattern_plan plan, const pattern_entry *pattern, int32_t node,
                                int block) {
     const node_span span = T(span_of)(plan, node, block);
-    const scalar_t *stored = (const scalar_t *)plan.values;
     const pattern_entry *next = pattern + 1, *end = next + pattern->shift;
     uint32_t mask = (uint32_t)pattern->place;
     bool same = span.length == pattern->shift + weft_popcount(mask) &&
@@ -221,13 +237,8 @@ WEFT_INLINE bool T(reproduces)(pattern_plan plan, const pattern_entry *pattern, 
             mask &= mask - 1;
         else
             entry = *next++;
-        if (block == 1)
-            same = entry.shift == columns[0] - node &&
-                   s_same(stored[value_index(entry, node)], values[0]);
-        else if ((same = entry.shift >> 1 == columns[0] - node))
-            EACH_ELEMENT(a, c)
-        same &= s_same(stored[element_index(entry, node, block, plan.stride, a, c)],
-                       VALUE(ELEMENT(span, k, a, c)));
+        same = (block > 1 ? entry.shift >> 1 : entry.shift) == columns[0] - node &&
+               T(holds_entry)(plan, entry, node, span, k, values[0], block);
     }
     return same;
 }
@@ -247,5 +258,40 @@ WEFT_KERNEL(T(assign_ids), (pattern_plan, plan), (pattern_set, set),
             ((uint32_t *)form.ids)[row] = id;
         if (!id)
             weft_atomic_add(&set.used[2], 1);
+    }
+}
+
+/* Stores the node's new values in its own slots, or else checks all the others: its constants and
+ * its mirrors. Its columns are known to fit the pattern, so they only tell its entries from those
+ * of the mask. */
+WEFT_INLINE bool T(renew)(pattern_plan plan, const pattern_entry *pattern, int32_t node, bool store,
+                          int block) {
+    const node_span span = T(span_of)(plan, node, block);
+    const pattern_entry *next = pattern + 1, *end = next + pattern->shift;
+    const pattern_entry common = {0, CONSTANT_PLACE};
+    int32_t own_place = 0;
+    bool same = true;
+    for (int k = span.length - 1; k >= 0; --k) {
+        const bool in_mask =
+            pattern->place &&
+            (next == end || next->shift != weft_csr_column(plan.csr, span.begin + k) - node);
+        const pattern_entry entry = in_mask ? common : *next++;
+        const scalar_t value = VALUE(ELEMENT(span, k, 0, 0));
+        if (entry.place == own_place) {
+            if (store)
+                T(store_entry)(plan, own_place + node, span, k, value, block);
+            own_place += block * block * plan.stride;
+        } else if (!store)
+            same &= T(holds_entry)(plan, entry, node, span, k, value, block);
+    }
+    return same;
+}
+
+WEFT_KERNEL(T(renew_values), (pattern_plan, plan), (patterns_form, form), (bool, store),
+            WEFT_ALL(fit)) {
+    WEFT_FOR(row) {
+        const uint32_t id = pattern_id(&form, row);
+        if (id)
+            weft_reduce_all(fit, BY_BLOCK(renew, plan, form.table + id, (int32_t)row, store));
     }
 }

@@ -3,7 +3,7 @@
 #include "sparse/product/patterns.h"
 
 #define KERNELS "sparse/product/patterns_wide_kernels.h"
-#include "sparse/each_scalar.h"
+#include "sparse/product/each_stored.h"
 
 weft_status weft_patterns_multiply_wide(weft_matrix *matrix, const weft_product *product,
                                         double *dots) {

@@ -37,8 +37,9 @@ WEFT_INLINE scalar_t T(sum_pattern)(patterns_form form, const scalar_t *x, uint3
             const pattern_entry entry =
                 entries[batch > 1 && count > MAX_BATCH ? from_both_ends(k, count) : k];
             const bool present = !u || first + u < count;
-            factors[u] = present ? ((const scalar_t *)form.values)[value_index(entry, (int32_t)row)]
-                                 : s_zero();
+            factors[u] =
+                present ? s_load(((const stored_t *)form.values)[value_index(entry, (int32_t)row)])
+                        : s_zero();
             terms[u] = present ? x[row + (uint32_t)entry.shift] : s_zero();
         }
         WEFT_UNROLL for (int u = 0; u < batch; ++u) sum = s_madd(factors[u], terms[u], sum);

@@ -21,7 +21,7 @@ weft_status weft_build_form(weft_matrix *matrix, const weft_form *kind) {
 }
 
 /* Below this a product is a matter of latency or of the cache, and no analysis would pay. */
-static bool is_worth_compressing(const weft_matrix *matrix) {
+bool weft_is_worth_compressing(const weft_matrix *matrix) {
     const weft_device_info *device = weft_device_describe(weft_queue_device(matrix->queue));
     const bool gpu = device->kind == WEFT_DEVICE_GPU;
     return gpu ? matrix->csr.rows >= 1 << 16 && matrix->csr.entries >= WEFT_LATENCY_BOUND_ENTRIES
@@ -33,13 +33,21 @@ static weft_status choose_form(weft_matrix *matrix) {
     if (matrix->wanted)
         return weft_build_form(matrix, matrix->wanted);
     static const weft_form *const compact[] = {&weft_patterns_form, &weft_sliced_form};
-    for (size_t i = 0; i < sizeof compact / sizeof *compact && is_worth_compressing(matrix); ++i) {
+    for (size_t i = 0; i < sizeof compact / sizeof *compact && weft_is_worth_compressing(matrix);
+         ++i) {
         /* CSR needs no more memory, so lack of it is no failure. */
         const weft_status status = weft_build_form(matrix, compact[i]);
         if (status != WEFT_UNSUPPORTED && status != WEFT_OUT_OF_MEMORY)
             return status;
     }
     return weft_build_form(matrix, &weft_csr_form);
+}
+
+weft_status weft_try_patterns(weft_matrix *matrix) {
+    if (matrix->kind || matrix->wanted || !weft_is_worth_compressing(matrix))
+        return WEFT_OK;
+    const weft_status status = weft_build_form(matrix, &weft_patterns_form);
+    return status == WEFT_UNSUPPORTED || status == WEFT_OUT_OF_MEMORY ? WEFT_OK : status;
 }
 
 weft_status weft_matrix_analyse(weft_matrix *matrix) {
@@ -70,7 +78,7 @@ size_t weft_matrix_format_bytes(const weft_matrix *matrix) {
 weft_status weft_multiply(weft_matrix *matrix, const weft_product *product, double *dots) {
     WEFT_TRY(weft_matrix_analyse(matrix));
     const weft_neighbours *neighbours = &matrix->neighbours;
-    if (matrix->boundary.count) {
+    if (matrix->boundary.count && !product->weights) {
         WEFT_TRY(weft_multiply_overlapped(matrix, product));
     } else {
         if (neighbours->exchange)

@@ -1,13 +1,24 @@
 /* Summing a row and storing its result, for one scalar type. Include it once in a file's module. */
 #include "sparse/product/product.h"
 
+WEFT_INLINE bool T(is_narrowed)(csr_form form) {
+    return sizeof(scalar_t) == (IS_COMPLEX ? 8 : 4) && form.factor != 0;
+}
+
+WEFT_INLINE scalar_t T(entry_of)(csr_form form, int64_t k) {
+    const value_type source = {1 + IS_COMPLEX, form.source_is_single};
+    return T(is_narrowed)(form)
+               ? s_narrow(weft_cscale(form.factor, load_value(source, form.csr.values, k)))
+               : ((const scalar_t *)form.csr.values)[k];
+}
+
 /* Sums every `spacing`-th term from `begin` on. */
-WEFT_INLINE scalar_t T(sum_entries)(weft_csr csr, const void *x, int64_t begin, int64_t end,
+WEFT_INLINE scalar_t T(sum_entries)(csr_form form, const void *x, int64_t begin, int64_t end,
                                     int spacing) {
-    const scalar_t *values = (const scalar_t *)csr.values;
     scalar_t sum = s_zero();
     for (int64_t k = begin; k < end; k += spacing)
-        sum = s_madd(values[k], ((const scalar_t *)x)[weft_csr_column(csr, k)], sum);
+        sum =
+            s_madd(T(entry_of)(form, k), ((const scalar_t *)x)[weft_csr_column(form.csr, k)], sum);
     return sum;
 }
 
@@ -31,7 +42,7 @@ WEFT_INLINE scalar_t T(sum_row)(csr_form form, const void *x, int64_t row, int l
     const int64_t begin = weft_csr_start(form.csr, row), end = weft_csr_start(form.csr, row + 1);
     if (end - begin > form.long_rows.limit)
         return lane ? s_zero() : T(sum_pieces)(form.long_rows, row);
-    return T(sum_entries)(form.csr, x, begin + lane, end, lanes);
+    return T(sum_entries)(form, x, begin + lane, end, lanes);
 }
 
 WEFT_INLINE void T(add_dots)(weft_dots *dots, scalar_t w, scalar_t y) {
@@ -46,6 +57,9 @@ WEFT_INLINE void T(finish_row)(weft_product product, int64_t row, scalar_t sum, 
     scalar_t y = s_mul(s_narrow(product.alpha), sum);
     if (product.z)
         y = s_madd(s_narrow(product.beta), ((const scalar_t *)product.z)[row], y);
+    if (product.weights)
+        y = s_madd(((const scalar_t *)product.weights)[row], y,
+                   ((const scalar_t *)product.base)[row]);
     if (dots)
         T(add_dots)(dots, ((const scalar_t *)product.w)[row], y);
     ((scalar_t *)product.y)[row] = y;

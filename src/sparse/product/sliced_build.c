@@ -80,7 +80,7 @@ WEFT_END_MODULE
 #include <stdlib.h>
 
 #define KERNELS "sparse/product/sliced_fill_kernels.h"
-#include "sparse/each_scalar.h"
+#include "sparse/product/each_stored.h"
 
 static int64_t count_blocks(const weft_matrix *matrix) {
     return (matrix->csr.rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
@@ -118,7 +118,7 @@ static weft_status lay_out(weft_matrix *matrix, sliced_form *form, int panels) {
                             ? BLOCK_ROWS / WIDE_SLICE
                             : 1;
 
-    const size_t size = weft_scalar_size(matrix->scalar);
+    const size_t size = weft_stored_size(matrix);
     matrix->form_bytes += values * size + halves * form->height * sizeof *form->columns +
                           blocks * BLOCK_ROWS * sizeof *form->lanes + 2 * slices * sizeof(int64_t);
     WEFT_TRY(weft_new(queue, &form->columns, halves * form->height));
@@ -126,11 +126,13 @@ static weft_status lay_out(weft_matrix *matrix, sliced_form *form, int panels) {
 }
 
 static weft_status refill(weft_matrix *matrix) {
-    const sliced_panels *form = matrix->form;
+    sliced_panels *form = matrix->form;
     const weft_domain lanes = weft_with_cost(weft_range(count_blocks(matrix) * BLOCK_ROWS),
                                              2 * weft_row_cost(&matrix->csr));
-    for (int p = 0; p < form->count; ++p)
-        WEFT_TRY(FOR_SCALAR(matrix->scalar, fill_slices)(matrix->queue, lanes, form->panels[p]));
+    for (int p = 0; p < form->count; ++p) {
+        form->panels[p].others = weft_csr_form_of(matrix);
+        WEFT_TRY(FOR_STORED(matrix, fill_slices)(matrix->queue, lanes, form->panels[p]));
+    }
     return WEFT_OK;
 }
 
@@ -159,7 +161,7 @@ static weft_status build(weft_matrix *matrix) {
                          "a CPU is quicker with CSR in its cache, or on short rows");
     WEFT_TRY(weft_find_long_rows(matrix));
     const weft_csr csr = matrix->csr;
-    const csr_form others = {.csr = csr, .long_rows = matrix->long_rows};
+    const csr_form others = weft_csr_form_of(matrix);
     uint32_t runs;
     WEFT_TRY(find_runs(matrix->queue, weft_with_cost(weft_range(csr.rows), weft_row_cost(&csr)),
                        others, &runs));
@@ -217,7 +219,8 @@ static weft_status multiply(weft_matrix *matrix, const weft_product *product, do
     for (int p = 0; p < form->count; ++p) {
         WEFT_TRY(weft_sliced_multiply_wide(matrix, &form->panels[p], &step,
                                            p == form->count - 1 ? dots : NULL));
-        step.z = step.y;
+        step.z = step.weights ? NULL : step.y;
+        step.base = step.y;
         step.beta = weft_complex(1, 0);
     }
     return WEFT_OK;

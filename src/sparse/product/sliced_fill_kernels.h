@@ -1,3 +1,4 @@
+#include "sparse/product/rows.h"
 #include "sparse/product/sliced.h"
 WEFT_MODULE(sliced_fill)
 WEFT_FORWARD(SCALAR)
@@ -22,8 +23,8 @@ WEFT_KERNEL(T(fill_slices), (sliced_form, form)) {
             else
                 view.far[far++ * form.height] = column;
             for (int j = 0; j < form.run; ++j)
-                ((scalar_t *)form.values)[view.first_value + (slot * form.run + j) * form.height] =
-                    ((const scalar_t *)csr.values)[k + j];
+                ((stored_t *)form.values)[view.first_value + (slot * form.run + j) * form.height] =
+                    s_store(T(entry_of)(form.others, k + j));
         }
     }
 }

@@ -3,7 +3,7 @@
 #include "sparse/product/sliced.h"
 
 #define KERNELS "sparse/product/sliced_wide_kernels.h"
-#include "sparse/each_scalar.h"
+#include "sparse/product/each_stored.h"
 
 weft_status weft_sliced_multiply_wide(weft_matrix *matrix, const sliced_form *panel,
                                       const weft_product *product, double *dots) {

@@ -7,7 +7,7 @@ WEFT_FORWARD(SCALAR)
 WEFT_INLINE scalar_t T(sum_lane)(sliced_form form, const void *x, slice_view view, int32_t row,
                                  int slots, int run) {
     enum { BATCH = 8 };
-    const scalar_t *values = (const scalar_t *)form.values + view.first_value;
+    const stored_t *values = (const stored_t *)form.values + view.first_value;
     scalar_t sum = s_zero();
     NOT_UNROLLED for (int first = 0; first < slots; first += BATCH) {
         int32_t columns[BATCH];
@@ -20,15 +20,17 @@ WEFT_INLINE scalar_t T(sum_lane)(sliced_form form, const void *x, slice_view vie
                 columns[u] = weft_load_once(view.far + (k - view.near_slots) * WIDE_SLICE);
         }
         NOT_UNROLLED for (int j = 0; j < run; ++j) {
-            scalar_t factors[BATCH], terms[BATCH];
+            stored_t factors[BATCH];
+            scalar_t terms[BATCH];
             WEFT_UNROLL for (int u = 0; u < BATCH; ++u) factors[u] =
                 first + u < slots ? weft_load_once(values + ((first + u) * run + j) * WIDE_SLICE)
-                                  : s_zero();
+                                  : s_store(s_zero());
             WEFT_UNROLL for (int u = 0; u < BATCH; ++u) {
                 const int32_t column = columns[u] + (first + u < view.near_slots ? row : 0) + j;
                 terms[u] = first + u < slots ? ((const scalar_t *)x)[column] : s_zero();
             }
-            WEFT_UNROLL for (int u = 0; u < BATCH; ++u) sum = s_madd(factors[u], terms[u], sum);
+            WEFT_UNROLL for (int u = 0; u < BATCH; ++u) sum =
+                s_madd(s_load(factors[u]), terms[u], sum);
         }
     }
     return sum;
