@@ -7,6 +7,7 @@
 #define WEFT_SOLVER_H
 
 #include <weft/direct.h>
+#include <weft/multigrid.h>
 #include <weft/preconditioners.h>
 
 WEFT_BEGIN_API
@@ -55,6 +56,7 @@ typedef struct {
     double initial_tol; /* or down to this part of what it was for the first guess */
     int64_t restart;    /* GMRES's basis vectors: 30 */
     double relaxation;  /* the factor on a step of fixed-point iteration: 1 */
+    weft_multigrid_options multigrid;
     weft_progress progress;
     void *progress_user;
     weft_direct_options direct;

@@ -22,6 +22,7 @@ typedef struct {
 extern const weft_option weft_krylov_options[];
 extern const weft_option weft_direct_section[];
 extern const weft_option weft_precond_section[];
+extern const weft_option weft_multigrid_section[];
 
 /* By weft_method and by weft_precond, each ended by NULL. */
 extern const char *const weft_method_names[], *const weft_precond_names[];

@@ -36,6 +36,7 @@ static const weft_option *const sections[] = {
     weft_direct_section,
     weft_precond_section,
     NULL,
+    general, weft_krylov_options, weft_direct_section, weft_multigrid_section, NULL,
 };
 
 /* NULL outside the table. */

@@ -53,7 +53,7 @@ weft_status weft_precond_update(weft_preconditioner *self, bool hermitian) {
     const weft_reuse reuse = hermitian == self->hermitian ? choose_reuse(self) : WEFT_REUSE_NOTHING;
     self->stale = reuse == WEFT_REUSE_ALL;
     if (self->stale)
-        return WEFT_OK;
+        return self->keep ? self->keep(self) : WEFT_OK;
     if (reuse == WEFT_REUSE_PATTERN && self->kind->refresh)
         return self->kind->refresh(self);
     self->kind->release(self);

@@ -21,6 +21,7 @@ typedef struct {
     void (*release)(weft_preconditioner *self);
     /* Optional: lines for a person on what was built. */
     void (*describe)(const weft_preconditioner *self, char *text, size_t capacity);
+    
 } weft_precond_kind;
 
 struct weft_preconditioner {
@@ -33,6 +34,8 @@ struct weft_preconditioner {
     bool keeps_symmetry; /* M is Hermitian, and definite if the matrix is: CG may use it */
     bool varies;         /* M is not one fixed linear map, so the method must be a flexible one */
     bool waits;          /* `apply` involves the host, so it cannot go in a graph or a batch */
+    /* Optional: the least that new values need if all else is to be kept. */
+    weft_status (*keep)(weft_preconditioner *self);
 
     weft_options asked;
     uint64_t version;             /* of the matrix, when it was last brought up to date */

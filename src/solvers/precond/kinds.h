@@ -88,7 +88,7 @@ static inline weft_vector weft_rows_of(const weft_matrix *matrix, const void *va
 /* y = alpha A x + z, where z may be y or NULL. */
 static inline weft_status weft_multiply_onto(weft_matrix *a, double alpha, const void *x,
                                              const void *z, void *y) {
-    const weft_product product = {x, z, NULL, y, {alpha, 0}, {z ? 1 : 0, 0}};
+    const weft_product product = {.x = x, .z = z, .y = y, .alpha = {alpha, 0}, .beta = {1, 0}};
     return weft_multiply(a, &product, NULL);
 }
 

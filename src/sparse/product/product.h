@@ -13,9 +13,10 @@ WEFT_EMBED("sparse/product/rows.h")
  * gives conj(w) . y and y . y, which spares a Krylov method a pass over both.
  * With weights it is a smoother's step: y = base + weights (alpha A x + beta z), row by row. */
 typedef struct {
-    const void *x, *z, *w, *weights, *base;
+    const void *x, *z, *w;
     void *y;
     weft_c128 alpha, beta;
+    const void *weights, *base;
 } weft_product;
 
 /* How a form stores a value. It differs from scalar_t for f16 alone: see each_stored.h. */

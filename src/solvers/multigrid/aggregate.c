@@ -1,0 +1,162 @@
+/* Aggregation. Roots take their free strong neighbours, and the rows left over join the aggregate
+ * to which they are tied most. */
+#define WEFT_SINGLE_ISA 1
+#include "solvers/multigrid/aggregate_kernels.h"
+#include "solvers/multigrid/multigrid.h"
+
+enum { LEAST_STRETCH = 1 << 18, MOST_STRETCHES = 32, MOST_ROUNDS = 24, PAIRINGS = 3 };
+
+typedef struct {
+    weft_queue *queue;
+    weft_graph_view graph;
+    int32_t *roots;
+    int32_t *spare, *numbers;
+} aggregation;
+
+static weft_status find_roots_in_order(const aggregation *job, root_rule rule) {
+    const int64_t rows = job->graph.csr.rows;
+    int64_t stretches = 1;
+    while (stretches < MOST_STRETCHES && rows / (2 * stretches) >= LEAST_STRETCH / 2)
+        stretches *= 2;
+    const int64_t stretch = (rows + stretches - 1) / stretches;
+    WEFT_TRY(claim_in_order(job->queue, weft_with_cost(weft_range(stretches), (double)stretch + 1),
+                            job->graph, rule, job->roots, stretch, FREE));
+    return stretches == 1 ? WEFT_OK
+                          : claim_in_order(job->queue, weft_range(1), job->graph, rule, job->roots,
+                                           rows, DEFERRED);
+}
+
+/* The first rounds admit only the highest bids. Those take most rows out of the running, so that
+ * the others never bid. The last few bidders are not worth their rounds. */
+static weft_status find_roots_by_auction(const aggregation *job, root_rule rule) {
+    const weft_csr *csr = &job->graph.csr;
+    auction sale = {(uint32_t *)job->spare, (uint8_t *)job->numbers, 0, 2 * rule.least + 1};
+    WEFT_TRY(weft_memset(job->queue, sale.wishes, 1, csr->rows));
+    const double cost = weft_row_cost(csr);
+    double admitted = rule.needs_all && csr->rows > 1 << 16 ? 0.5 / cost : 1;
+    for (int round = 0; round < MOST_ROUNDS; ++round, admitted *= 4) {
+        const bool all = admitted >= 1;
+        sale.least_bid = all ? 0 : (uint32_t)((1 - admitted) * UINT32_MAX);
+        int32_t bidders = INT32_MAX;
+        WEFT_TRY(weft_memset(job->queue, sale.bids, 0, csr->cols * sizeof *sale.bids));
+        WEFT_TRY(place_bids(job->queue, weft_over_rows(csr), job->graph, rule, job->roots, sale,
+                            all ? &bidders : NULL));
+        WEFT_TRY(settle_bids(job->queue, weft_over_rows(csr), *csr, job->roots, sale));
+        if (bidders <= csr->rows / (int)KNOB("FEW", 128))
+            break;
+    }
+    return WEFT_OK;
+}
+
+static weft_status aggregate_by(aggregation *job, const root_rule *rules, int count,
+                                weft_aggregates *made) {
+    weft_queue *queue = job->queue;
+    const weft_csr *csr = &job->graph.csr;
+    *made = (weft_aggregates){.rows = csr->rows};
+    WEFT_TRY(weft_new(queue, &made->map, csr->cols));
+    WEFT_TRY(weft_new(queue, &job->spare, csr->cols));
+    WEFT_TRY(weft_new(queue, &job->numbers, csr->rows));
+    job->roots = made->map;
+    WEFT_TRY(weft_memset(queue, job->roots, FREE, csr->cols * sizeof *job->roots));
+    if (!csr->rows)
+        return WEFT_OK;
+    for (int i = 0; i < count; ++i)
+        WEFT_TRY(KNOB("AUCTION", weft_is_wide(queue)) ? find_roots_by_auction(job, rules[i])
+                                                      : find_roots_in_order(job, rules[i]));
+    WEFT_TRY(attach_rows(queue, weft_over_rows(csr), job->graph, job->roots, job->spare, NULL));
+    weft_graph_view any_coupling = job->graph;
+    any_coupling.strength = 0;
+    WEFT_TRY(
+        attach_rows(queue, weft_over_rows(csr), any_coupling, job->spare, made->map, job->numbers));
+    WEFT_TRY(weft_inclusive_scan(queue, WEFT_INT32, job->numbers, job->numbers, csr->rows));
+    WEFT_TRY(number_aggregates(queue, weft_range(csr->rows), job->numbers, made->map));
+    int32_t aggregates;
+    WEFT_TRY(weft_copy(queue, &aggregates, job->numbers + csr->rows - 1, sizeof aggregates));
+    made->count = aggregates;
+    return WEFT_OK;
+}
+
+static weft_status aggregate(weft_queue *queue, weft_graph_view graph, const root_rule *rules,
+                             int count, weft_aggregates *made) {
+    aggregation job = {.queue = queue, .graph = graph};
+    const weft_status status = aggregate_by(&job, rules, count, made);
+    weft_free(queue, job.spare);
+    weft_free(queue, job.numbers);
+    return status;
+}
+
+weft_status weft_aggregate(weft_queue *queue, weft_graph_view graph, weft_aggregates *made) {
+    /* Whole neighbourhoods leave gaps, and the larger of those get roots of their own. */
+    const int least =
+        (int)fmax(2, fmin(KNOB("LEASTMAX", 12), KNOB("LEAST", 0.45) * weft_row_cost(&graph.csr)));
+    const root_rule rules[] = {{.needs_all = true, .least = 1}, {.least = least}};
+    return aggregate(queue, graph, rules, (int)KNOB("RULES", 2), made);
+}
+
+static weft_status pair_up(weft_queue *queue, weft_graph_view graph, weft_aggregates *made) {
+    const root_rule rule = {.least = 1, .takes_one = true};
+    return aggregate(queue, graph, &rule, 1, made);
+}
+
+/* Pairs up the aggregates of `*pairs`, which were made on `graph`, and moves both on a step. */
+static weft_status pair_again(weft_queue *queue, weft_scalar scalar, weft_graph_view *graph,
+                              bool owns_graph, weft_aggregates *pairs) {
+    weft_csr collapsed = {0};
+    const weft_status status = weft_collapse(queue, scalar, &graph->csr, pairs, &collapsed);
+    if (owns_graph) {
+        weft_csr_free(queue, &graph->csr);
+        weft_free(queue, graph->reach);
+    }
+    *graph = weft_view_of(scalar, &collapsed, graph->strength);
+    if (!owns_graph)
+        pairs->map = NULL;
+    weft_free_aggregates(queue, pairs);
+    WEFT_TRY(status);
+    WEFT_TRY(weft_find_reach(queue, graph));
+    return pair_up(queue, *graph, pairs);
+}
+
+weft_status weft_aggregate_pairwise(weft_queue *queue, weft_scalar scalar, weft_graph_view graph,
+                                    weft_aggregates *made) {
+    WEFT_TRY(pair_up(queue, graph, made));
+    weft_aggregates pairs = *made;
+    weft_status status = WEFT_OK;
+    for (int pass = 1; pass < KNOB("PAIRINGS", PAIRINGS) && !status; ++pass) {
+        status = pair_again(queue, scalar, &graph, pass > 1, &pairs);
+        if (!status)
+            status = compose_maps(queue, weft_range(made->rows), made->map, pairs.map);
+        made->count = pairs.count;
+    }
+    weft_csr_free(queue, &graph.csr);
+    weft_free(queue, graph.reach);
+    weft_free_aggregates(queue, &pairs);
+    return status;
+}
+
+static weft_status sort_members(weft_queue *queue, weft_aggregates *aggregates, int32_t *keys) {
+    weft_csr *members = &aggregates->members;
+    const int64_t rows = aggregates->rows;
+    WEFT_TRY(weft_start_csr(queue, aggregates->count, rows, members));
+    WEFT_TRY(weft_size_csr(queue, WEFT_PATTERN_ONLY, rows, members));
+    WEFT_TRY(key_rows(queue, weft_range(rows), aggregates->map, (int32_t)aggregates->count, keys,
+                      new_columns(*members)));
+    WEFT_TRY(weft_sort_by_key_bits(queue, WEFT_UINT32, keys, new_columns(*members), sizeof(int32_t),
+                                   rows, weft_bit_width(weft_max(aggregates->count, 1))));
+    return find_member_starts(queue, weft_range(rows + 1), keys, rows, *members);
+}
+
+weft_status weft_list_members(weft_queue *queue, weft_aggregates *aggregates) {
+    if (aggregates->members.offsets)
+        return WEFT_OK;
+    int32_t *keys;
+    WEFT_TRY(weft_new(queue, &keys, aggregates->rows));
+    const weft_status status = sort_members(queue, aggregates, keys);
+    weft_free(queue, keys);
+    return status;
+}
+
+void weft_free_aggregates(weft_queue *queue, weft_aggregates *aggregates) {
+    weft_free(queue, aggregates->map);
+    weft_csr_free(queue, &aggregates->members);
+    *aggregates = (weft_aggregates){0};
+}

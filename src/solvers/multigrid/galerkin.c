@@ -1,0 +1,55 @@
+/* A level's coarse operator, R A P, on a new pattern or on the one that it has. */
+#include "solvers/multigrid/multigrid.h"
+
+static weft_status multiply_into(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
+                                 const weft_csr *b, weft_csr *c) {
+    return c->offsets ? weft_csr_multiply_values(queue, scalar, a, b, c)
+                      : weft_csr_multiply(queue, scalar, a, b, c);
+}
+
+/* All of a plain prolongator's values are 1, so they serve its transpose too. */
+static weft_status collapse_by_products(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
+                                        const weft_aggregates *aggregates, weft_csr *c) {
+    weft_aggregates with_ghosts = *aggregates;
+    with_ghosts.rows = a->cols;
+    weft_csr p = {0}, ap = {0}, r = aggregates->members;
+    weft_status status = weft_plain_prolongator(queue, scalar, &with_ghosts, &p);
+    status = status ? status : weft_csr_multiply(queue, scalar, a, &p, &ap);
+    r.values = p.values;
+    status = status ? status : multiply_into(queue, scalar, &r, &ap, c);
+    weft_csr_free(queue, &p);
+    weft_csr_free(queue, &ap);
+    return status;
+}
+
+weft_status weft_collapse(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
+                          weft_aggregates *aggregates, weft_csr *c) {
+    WEFT_TRY(weft_list_members(queue, aggregates));
+    return weft_is_wide(queue) ? collapse_by_products(queue, scalar, a, aggregates, c)
+                               : weft_csr_collapse_cpu(queue, scalar, &aggregates->members, a,
+                                                       aggregates->map, aggregates->count, c);
+}
+
+/* A first set-up may be the only one, so it does not keep A P. */
+static weft_status triple_product(weft_level *level, weft_csr *c) {
+    const weft_matrix *a = level->matrix;
+    weft_grid_transfer *down = &level->down;
+    const bool keeps = c->offsets;
+    weft_status status = multiply_into(a->queue, a->scalar, &a->csr, &down->p->csr, &down->ap);
+    status = status ? status : multiply_into(a->queue, a->scalar, &down->r->csr, &down->ap, c);
+    if (status || !keeps)
+        weft_csr_free(a->queue, &down->ap);
+    return status;
+}
+
+weft_status weft_galerkin(weft_level *level, weft_matrix **coarse) {
+    const weft_matrix *a = level->matrix;
+    weft_csr c = *coarse ? (*coarse)->csr : (weft_csr){0};
+    const weft_status status =
+        level->down.p ? triple_product(level, &c)
+                      : weft_collapse(a->queue, a->scalar, &a->csr, &level->down.plain, &c);
+    if (!*coarse)
+        return weft_finish_matrix(status, a, &c, coarse);
+    WEFT_TRY(status);
+    return (*coarse)->kind ? weft_matrix_values_changed(*coarse) : WEFT_OK;
+}

@@ -1,0 +1,146 @@
+/* Readying a hierarchy for its cycle: the precision, the rounded operators and the vectors. */
+#include "solvers/multigrid/multigrid.h"
+
+/* Rounding a matrix by eps adds about eps^2 times its condition to the error of a cycle. */
+static const double SINGLE_CONDITION = 1e10, HALF_CONDITION = 1e6;
+/* The ratio of the largest row to the smallest, with room to spare for the vectors. */
+static const double SINGLE_RANGE = 0x1p80, HALF_RANGE = 0x1p24;
+
+static double condition_of(const weft_hierarchy *hierarchy) {
+    double condition = 1;
+    for (int depth = 0; depth < hierarchy->count; ++depth)
+        condition = fmax(condition, hierarchy->levels[depth].condition);
+    return condition;
+}
+
+/* The factor is a power of 2 that puts the rows' sizes around 1. */
+static void choose_precision(weft_hierarchy *hierarchy, weft_scalar *scalar) {
+    double least = DBL_MAX, most = DBL_MIN;
+    for (int depth = 0; depth < hierarchy->count; ++depth) {
+        least = fmin(least, hierarchy->levels[depth].least_sum);
+        most = fmax(most, hierarchy->levels[depth].most_sum);
+    }
+    least = fmin(least, most);
+    hierarchy->rounds = hierarchy->options->precision != WEFT_PRECISION_FULL &&
+                        hierarchy->count > 1 &&
+                        hierarchy->options->smoother != WEFT_SMOOTHER_GAUSS_SEIDEL &&
+                        most / least <= SINGLE_RANGE &&
+                        condition_of(hierarchy) <= SINGLE_CONDITION && least >= DBL_MIN &&
+                        (!weft_is_single(hierarchy->scalar) ||
+                         hierarchy->options->precision == WEFT_PRECISION_HALF);
+    *scalar = hierarchy->rounds ? weft_single_of(hierarchy->scalar) : hierarchy->scalar;
+    hierarchy->factor =
+        *scalar != hierarchy->scalar ? ldexp(1, -(ilogb(least) + ilogb(most)) / 2) : 1;
+}
+
+/* What puts the level's largest row just within half precision, or 0 if that would not do. A level
+ * that is visited twice takes the residual of a smooth error, in which nearly all cancels. */
+static double half_gain(const weft_hierarchy *hierarchy, const weft_level *level) {
+    const bool fits = fabs(logb(hierarchy->factor * level->most_sum)) < 64 &&
+                      level->most_sum / level->least_sum <= HALF_RANGE &&
+                      condition_of(hierarchy) <= HALF_CONDITION && level->visit == WEFT_CYCLE_V;
+    return hierarchy->options->precision == WEFT_PRECISION_HALF && fits
+               ? ldexp(1, 14 - ilogb(hierarchy->factor * level->most_sum))
+               : 0;
+}
+
+static weft_status round_operator(const weft_hierarchy *hierarchy, weft_level *level) {
+    level->unit = 1;
+    level->product = level->matrix;
+    if (!hierarchy->rounds)
+        return weft_matrix_analyse(level->matrix);
+    /* Only the user's matrix can have been made on a grid. */
+    if (level == hierarchy->levels)
+        WEFT_TRY(weft_try_patterns(level->matrix));
+    const double gain = half_gain(hierarchy, level);
+    WEFT_TRY(weft_narrow(level->matrix, hierarchy->factor, gain, &level->rounded));
+    level->product = level->rounded;
+    level->unit = level->rounded->narrowed.in_half ? 1 / gain : 1;
+    return WEFT_OK;
+}
+
+static weft_status round_transfer(const weft_hierarchy *hierarchy, weft_matrix *matrix,
+                                  weft_matrix **rounded) {
+    if (!matrix || *rounded)
+        return WEFT_OK;
+    return hierarchy->rounds ? weft_narrow(matrix, 1, 0, rounded) : weft_matrix_analyse(matrix);
+}
+
+static weft_status allocate_vectors(const weft_hierarchy *hierarchy, weft_level *level) {
+    const bool uses_callers =
+        level == hierarchy->levels && hierarchy->cycle_scalar == hierarchy->scalar;
+    const bool twice = level->visit != WEFT_CYCLE_V, krylov = level->visit == WEFT_CYCLE_K;
+    void **const vectors[] = {&level->spare,  &level->b,     &level->x,
+                              &level->second, &level->image, &level->second_image};
+    const int count = krylov ? 6 : twice ? 4 : uses_callers ? 1 : 3;
+    for (int i = 0; i < count; ++i)
+        WEFT_TRY(weft_need_array(hierarchy->queue, level->matrix->csr.cols,
+                                 weft_scalar_size(hierarchy->cycle_scalar), vectors[i]));
+    return krylov ? weft_need_array(hierarchy->queue, 2 * K_DOTS, sizeof(double), &level->dots)
+                  : WEFT_OK;
+}
+
+/* A level is visited twice only while that keeps the work on it below that on the one above. */
+static void plan_visits(weft_hierarchy *hierarchy) {
+    double work = INFINITY, visits = 1;
+    for (int depth = 0; depth < hierarchy->count; ++depth) {
+        weft_level *level = &hierarchy->levels[depth];
+        const double rows =
+            (double)weft_total_indices(level->matrix->space, level->matrix->csr.rows);
+        const bool twice = depth && depth + 1 < hierarchy->count &&
+                           2 * visits * rows <= 0.7 * work && depth <= KNOB("KDEPTH", 99);
+        level->visit = twice ? hierarchy->options->cycle : WEFT_CYCLE_V;
+        visits *= twice ? 2 : 1;
+        work = twice || !depth ? visits * rows : work;
+    }
+}
+
+static weft_status prepare_level(const weft_hierarchy *hierarchy, weft_level *level) {
+    WEFT_TRY(allocate_vectors(hierarchy, level));
+    if (level == &hierarchy->levels[hierarchy->count - 1] && hierarchy->inverse)
+        return WEFT_OK;
+    WEFT_TRY(round_operator(hierarchy, level));
+    WEFT_TRY(round_transfer(hierarchy, level->down.p, &level->down.rounded_p));
+    WEFT_TRY(round_transfer(hierarchy, level->down.r, &level->down.rounded_r));
+    return weft_prepare_smoother(hierarchy, level);
+}
+
+weft_status weft_prepare_cycle(weft_hierarchy *hierarchy) {
+    const bool rounded = hierarchy->rounds;
+    choose_precision(hierarchy, &hierarchy->cycle_scalar);
+    plan_visits(hierarchy);
+    WEFT_TRY(weft_invert_coarsest(hierarchy));
+    for (int depth = 0; depth < hierarchy->count; ++depth) {
+        if (hierarchy->rounds != rounded)
+            weft_release_cycle(hierarchy->queue, &hierarchy->levels[depth]);
+        WEFT_TRY(prepare_level(hierarchy, &hierarchy->levels[depth]));
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_prepare_finest(weft_hierarchy *hierarchy) {
+    return prepare_level(hierarchy, hierarchy->levels);
+}
+
+void weft_release_cycle(weft_queue *queue, weft_level *level) {
+    void **const arrays[] = {&level->weights,
+                             &level->b,
+                             &level->x,
+                             &level->spare,
+                             &level->second,
+                             &level->image,
+                             &level->second_image,
+                             (void **)&level->dots};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; ++i) {
+        weft_free(queue, *arrays[i]);
+        *arrays[i] = NULL;
+    }
+    weft_gauss_seidel_destroy(level->colours);
+level->colours = NULL;
+weft_matrix **const copies[] = {&level->rounded, &level->down.rounded_p,
+                                    &level->down.rounded_r};
+    for (size_t i = 0; i < sizeof copies / sizeof *copies; ++i) {
+        weft_matrix_destroy(*copies[i]);
+        *copies[i] = NULL;
+    }
+}
