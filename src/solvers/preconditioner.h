@@ -21,7 +21,7 @@ typedef struct {
     void (*release)(weft_preconditioner *self);
     /* Optional: lines for a person on what was built. */
     void (*describe)(const weft_preconditioner *self, char *text, size_t capacity);
-    
+
 } weft_precond_kind;
 
 struct weft_preconditioner {

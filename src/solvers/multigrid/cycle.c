@@ -83,7 +83,8 @@ static weft_status cycle(const weft_hierarchy *hierarchy, const weft_level *leve
     if (coarsest && hierarchy->inverse)
         return weft_solve_coarsest(hierarchy, b, x);
     /* An odd number of sweeps change places, so starting in the spare ends in x. */
-    visit at = {hierarchy, level, b, level->colours ? x : level->spare, level->colours ? level->spare : x};
+    visit at = {hierarchy, level, b, level->colours ? x : level->spare,
+                level->colours ? level->spare : x};
     WEFT_TRY(
         ON_LEVEL(hierarchy, level, first_sweep, outer, b, level->weights, level->steps[0], at.x));
     WEFT_TRY(smooth(&at, false));

@@ -112,7 +112,7 @@ static weft_status build(weft_preconditioner *self) {
     self->varies = options->cycle == WEFT_CYCLE_K;
     self->keeps_symmetry = options->cycle != WEFT_CYCLE_F && !options->restrictions;
     self->waits = matrix->space;
-self->keep = keep;
+    self->keep = keep;
     WEFT_TRY(weft_prepare_null_space(hierarchy));
     return weft_prepare_cycle(hierarchy);
 }
@@ -144,7 +144,7 @@ static void release(weft_preconditioner *self) {
 
 const weft_precond_kind weft_multigrid_kind = {.build = build,
                                                .refresh = refresh,
-                                               
+
                                                .apply = apply,
                                                .release = release,
                                                .describe = weft_describe_hierarchy};

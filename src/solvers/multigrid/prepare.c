@@ -136,8 +136,8 @@ void weft_release_cycle(weft_queue *queue, weft_level *level) {
         *arrays[i] = NULL;
     }
     weft_gauss_seidel_destroy(level->colours);
-level->colours = NULL;
-weft_matrix **const copies[] = {&level->rounded, &level->down.rounded_p,
+    level->colours = NULL;
+    weft_matrix **const copies[] = {&level->rounded, &level->down.rounded_p,
                                     &level->down.rounded_r};
     for (size_t i = 0; i < sizeof copies / sizeof *copies; ++i) {
         weft_matrix_destroy(*copies[i]);

@@ -59,8 +59,9 @@ weft_status weft_prepare_smoother(const weft_hierarchy *hierarchy, weft_level *l
         WEFT_TRY(weft_ranks_max(matrix->space, &bound, 1));
     bound *= finest ? KNOB("BOUND", 1) : KNOB("BOUND1", 1);
     if (smoother == WEFT_SMOOTHER_GAUSS_SEIDEL)
- return level->colours ? weft_gauss_seidel_refresh(level->colours, matrix) : weft_gauss_seidel_create(matrix, 1, &level->colours);
-if (smoother == WEFT_SMOOTHER_CHEBYSHEV)
+        return level->colours ? weft_gauss_seidel_refresh(level->colours, matrix)
+                              : weft_gauss_seidel_create(matrix, 1, &level->colours);
+    if (smoother == WEFT_SMOOTHER_CHEBYSHEV)
         chebyshev_steps(bound, level->sweeps, level->steps);
     else
         for (int k = 0; k < level->sweeps; ++k)
