@@ -31,8 +31,8 @@ static const weft_option general[] = {
 };
 
 static const weft_option *const sections[] = {
-    general, weft_krylov_options, weft_direct_section, weft_precond_section,   NULL,
-    general, weft_krylov_options, weft_direct_section, weft_multigrid_section, NULL,
+    general, weft_krylov_options, weft_direct_section, weft_precond_section, weft_multigrid_section,
+    NULL,
 };
 
 /* NULL outside the table. */
