@@ -1,4 +1,5 @@
 /* Choosing and making the transfer from a level to the next. */
+#include "solvers/multigrid/classical/classical.h"
 #include "solvers/multigrid/multigrid.h"
 
 typedef struct {
@@ -49,7 +50,11 @@ static weft_status reproduce_modes(coarsening *job, weft_modes *modes) {
 
 static weft_status interpolate_graph(coarsening *job, weft_csr *p) {
     if (job->kind == WEFT_COARSENING_CLASSICAL) {
-        return weft_fail(WEFT_UNSUPPORTED, "CLASSICAL");
+        const weft_multigrid_options *options = job->options;
+        const weft_classical_plan plan = {options->strength, (int32_t)options->row_entries,
+                                          options->interpolation == WEFT_INTERPOLATION_DIRECT,
+                                          job->depth < options->aggressive};
+        return weft_classical_prolongator(job->queue, job->graph_scalar, &job->graph.csr, &plan, p);
     }
     WEFT_TRY(aggregate(job));
     WEFT_TRY(
