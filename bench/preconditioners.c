@@ -22,12 +22,12 @@ static void print_stage(const char *name, const char *stage, const char *who, do
 }
 
 /* Sets `seconds` to the least wall time of `runs` runs of the statement. */
-#define BEST_OF(seconds, queue, runs, ...)                         \
+#define BEST_OF(seconds, queue, runs, ...)                              \
     for (int run_ = ((seconds) = INFINITY, 0); run_ < (runs); ++run_) { \
-        const double start_ = weft_seconds();                      \
-        __VA_ARGS__;                                               \
-        MUST(weft_wait(queue));                                    \
-        (seconds) = fmin(seconds, weft_seconds() - start_);        \
+        const double start_ = weft_seconds();                           \
+        __VA_ARGS__;                                                    \
+        MUST(weft_wait(queue));                                         \
+        (seconds) = fmin(seconds, weft_seconds() - start_);             \
     }
 
 static void compare_with_plain_loops(const problem *p) {
@@ -40,7 +40,8 @@ static void compare_with_plain_loops(const problem *p) {
         f.offsets[i] = (int32_t)p->a.offsets[i];
     MUST(weft_copy(p->queue, r, p->r.values, n * sizeof *r));
     MUST(weft_copy(p->queue, wefts, p->z.values, n * sizeof *r));
-    BEST_OF(seconds, p->queue, 2, memcpy(f.values, p->a.values, entries * sizeof(double)), plain_ilu(f, places));
+    BEST_OF(seconds, p->queue, 2, memcpy(f.values, p->a.values, entries * sizeof(double)),
+            plain_ilu(f, places));
     print_stage("ilu", "refresh", "serial", seconds);
     BEST_OF(seconds, p->queue, 10, plain_solve(f, r, z));
     print_stage("ilu", "apply", "serial", seconds);
@@ -55,7 +56,8 @@ static weft_options parse(const char *name) {
     weft_options options = {0};
     char key[64], value[64];
     int used = 0;
-    MUST(weft_options_set(&options, "precond", sscanf(name, "%63[^,]%n", value, &used) == 1 ? value : ""));
+    MUST(weft_options_set(&options, "precond",
+                          sscanf(name, "%63[^,]%n", value, &used) == 1 ? value : ""));
     for (name += used; sscanf(name, ",%63[^=]=%63[^,]%n", key, value, &used) == 2; name += used)
         MUST(weft_options_set(&options, key, value));
     return options;
@@ -65,7 +67,8 @@ static void measure(const problem *p, const char *name) {
     const weft_options options = parse(name);
     weft_solver *solver = NULL;
     double seconds, apply;
-    BEST_OF(seconds, p->queue, 2, weft_solver_destroy(solver); MUST(weft_solver_create(p->matrix, &options, &solver)));
+    BEST_OF(seconds, p->queue, 2, weft_solver_destroy(solver);
+            MUST(weft_solver_create(p->matrix, &options, &solver)));
     print_stage(name, "set-up", "weft", seconds);
     BEST_OF(apply, p->queue, 10, MUST(weft_solver_precondition(solver, p->r, p->z)));
     print_stage(name, "apply", "weft", apply - p->copy_seconds);
@@ -85,7 +88,8 @@ static void measure(const problem *p, const char *name) {
 }
 
 int main(int argc, char **argv) {
-    MUST(argc > 2 ? WEFT_OK : weft_fail(WEFT_INVALID_VALUE, "give a matrix and some preconditioners"));
+    MUST(argc > 2 ? WEFT_OK
+                  : weft_fail(WEFT_INVALID_VALUE, "give a matrix and some preconditioners"));
     problem p;
     read_matrix(argv[1], &p.a);
     MUST(weft_host_csr_cast(&p.a, WEFT_F64));
@@ -94,7 +98,8 @@ int main(int argc, char **argv) {
     MUST(weft_vector_create(p.queue, WEFT_F64, p.a.rows, 1, &p.r));
     MUST(weft_vector_create(p.queue, WEFT_F64, p.a.rows, 1, &p.z));
     MUST(weft_vector_fill(p.queue, weft_complex(1, 0), p.r));
-    BEST_OF(p.copy_seconds, p.queue, 10, MUST(weft_vector_copy(p.queue, p.z, p.r)); MUST(weft_vector_copy(p.queue, p.r, p.z)));
+    BEST_OF(p.copy_seconds, p.queue, 10, MUST(weft_vector_copy(p.queue, p.z, p.r));
+            MUST(weft_vector_copy(p.queue, p.r, p.z)));
     for (int i = 2; i < argc; ++i)
         measure(&p, argv[i]);
     weft_vector_destroy(p.queue, &p.r);

@@ -111,8 +111,8 @@ static void choose_pivot(elimination *e) {
         best = upper[k].weight > upper[best].weight ? k : best;
     }
     double largest = upper[best].weight;
-    if (!(largest > 16 * DBL_EPSILON)) {
-        largest = fmax(e->plan->drop_tol, sqrt(cancellation_of(VALUE_TYPE(e->a->scalar))));
+    if (!(largest > cancellation_of(VALUE_TYPE(e->a->scalar)))) {
+        largest = 1; /* a small stand-in would blow up a singular matrix's null space */
         store_value(e->type, e->work, upper[0].column, weft_complex(largest, 0));
         ++e->plan->replaced;
     } else if (largest > PIVOT_SLACK * upper[0].weight) {

@@ -20,13 +20,22 @@ WEFT_KERNEL(find_own_copies, (weft_csr, owners), (weft_csr, members), (int32_t *
         own[row] = (int32_t)weft_csr_find(members, owners.columns[row], row);
 }
 
+/* The place of a column in a subdomain, or -1. Members often lie in unbroken ranges. */
+WEFT_INLINE int64_t find_member(weft_csr members, int64_t subdomain, int64_t near, int32_t column) {
+    const int64_t guess = near + column - members.columns[near];
+    if (guess >= new_offsets(members)[subdomain] && guess < new_offsets(members)[subdomain + 1] &&
+        members.columns[guess] == column)
+        return guess;
+    return weft_csr_find(members, subdomain, column);
+}
+
 /* Measures the rows if `blocks` has no columns yet, and otherwise lists them. */
 WEFT_KERNEL(cut_blocks, (weft_csr, members), (weft_csr, a), (weft_csr, blocks)) {
     FOR_ENTRIES(members, subdomain, copy) {
         const int64_t row = members.columns[copy];
         int64_t count = 0;
         for (int64_t k = weft_csr_start(a, row); k < weft_csr_start(a, row + 1); ++k) {
-            const int64_t place = weft_csr_find(members, subdomain, weft_csr_column(a, k));
+            const int64_t place = find_member(members, subdomain, copy, weft_csr_column(a, k));
             if (place >= 0 && blocks.columns)
                 new_columns(blocks)[new_offsets(blocks)[copy] + count] = (int32_t)place;
             count += place >= 0;

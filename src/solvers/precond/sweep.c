@@ -1,5 +1,4 @@
-/* Running a sweep. */
-#define WEFT_SINGLE_ISA 1 /* short rows do not vectorise */
+/* Running a sweep. Its CPU builds with fused multiply-add shorten the wait from row to row. */
 #include "solvers/precond/sweep.h"
 
 #define KERNELS "solvers/precond/sweep_kernels.h"

@@ -23,12 +23,22 @@ WEFT_INLINE void T(relax)(sweep_vectors v, int64_t row, scalar_t value) {
                            : s_madd(s_narrow(weft_complex(v.relaxation, 0)), s_sub(value, *x), *x);
 }
 
+WEFT_INLINE void T(sweep_block)(sweep_rows rows, row_group block, sweep_vectors v) {
+    for (int64_t p = block.begin; p < block.end; ++p)
+        T(relax)(v, rows.order[p], T(subtract_terms)(rows, v, p, 0, 1, T(scaled_b)(rows, v, p)));
+}
+
+/* The usual cases get loops of their own, in which the compiler knows what they test. */
 WEFT_KERNEL(T(sweep_blocks), (sweep_rows, rows), (sweep_launch, launch), (sweep_vectors, v)) {
     WEFT_FOR(index) {
         const row_group block = block_of(rows, launch, launch.first, index);
-        for (int64_t p = block.begin; p < block.end; ++p)
-            T(relax)
-            (v, rows.order[p], T(subtract_terms)(rows, v, p, 0, 1, T(scaled_b)(rows, v, p)));
+        const sweep_vectors plain = {v.b, v.from, v.to, 1};
+        if (v.relaxation != 1 || !v.from)
+            T(sweep_block)(rows, block, v);
+        else if (rows.inverse)
+            T(sweep_block)(rows, block, plain);
+        else
+            T(sweep_block)(rows, block, plain);
     }
 }
 
