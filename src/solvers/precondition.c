@@ -1,42 +1,10 @@
 /* A solver's preconditioner. Jacobi and none are a scaling, which the methods' kernels apply. */
-#define WEFT_SINGLE_ISA 1
-#include "solvers/krylov/state.h"
-#include "sparse/vector/any_scalar.h"
-
-#include <weft/kernel/csr.h>
-WEFT_MODULE(solver_scaling)
-
-/* A row without a diagonal entry is scaled by its largest one instead. */
-WEFT_INLINE weft_c128 pivot_of(value_type type, weft_csr csr, int64_t row) {
-    const int64_t entry = weft_csr_find(csr, row, row);
-    if (entry >= 0 && is_usable(load_value(type, csr.values, entry)))
-        return load_value(type, csr.values, entry);
-    double largest = 0;
-    for (int64_t k = weft_csr_start(csr, row); k < weft_csr_start(csr, row + 1); ++k)
-        largest = weft_max(largest, s_size_c128(load_value(type, csr.values, k)));
-    return real_number(largest);
-}
-
-WEFT_KERNEL(invert_pivots, (value_type, type), (weft_csr, csr), (const void *, given),
-            (void *, inverse)) {
-    WEFT_FOR(i) {
-        const weft_c128 pivot = given ? load_value(type, given, i) : pivot_of(type, csr, i);
-        store_value(type, inverse, i,
-                    pivot.im != 0 ? weft_cdiv(real_number(1), pivot) : real_number(1 / pivot.re));
-        if (!is_usable(load_value(type, inverse, i)))
-            store_value(type, inverse, i, real_number(1));
-    }
-}
-WEFT_END_MODULE
-
+#include "solvers/precond/kinds.h"
 #include "solvers/solver.h"
 
 static weft_status use_jacobi(weft_solver *solver) {
-    const weft_matrix *matrix = solver->matrix;
     WEFT_TRY(weft_need_vector(solver, (void **)&solver->scaling.diagonal));
-    return invert_pivots(solver->queue, weft_with_cost(weft_owned_rows(solver), 8),
-                         VALUE_TYPE(matrix->scalar), matrix->csr, matrix->diagonal,
-                         (void *)solver->scaling.diagonal);
+    return weft_invert_diagonal(solver->matrix, (void *)solver->scaling.diagonal, NULL);
 }
 
 static void drop_preconditioner(weft_solver *solver) {

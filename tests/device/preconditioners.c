@@ -187,12 +187,24 @@ TEST(schwarz) {
 TEST(two_fields) {
     check(SADDLE, "precond=block-diagonal max-iter=1000");
     check(SADDLE, "precond=block-triangular first-precond=jacobi");
-    check(SADDLE, "precond=schur second-precond=ilut drop-tol=1e-30");
+    check(SADDLE, "precond=schur first-precond=direct second-precond=ilut drop-tol=1e-30");
     check(GENERAL, "precond=schur split=9 second-precond=none");
     const uint8_t fields[ROWS] = {1, 0, 0, 7, 1, 1, 0, 1};
     weft_options options = parsed("solver=cg precond=block-diagonal");
     options.precond_options.fields = fields;
     check_options("given fields", DEFINITE, options);
+}
+
+TEST(multigrid_on_a_field) {
+    const weft_host_csr a = gallery_matrix("poisson7", 16, WEFT_F64);
+    weft_solver *solver =
+        solver_for(uploaded(&a),
+                   parsed("solver=bicgstab precond=block-triangular split=3840 first-precond=amg"));
+    assert_describes(solver, "on the first, amg");
+    assert_in_range(
+        solve_once(solver, WEFT_F64, random_values(WEFT_F64, a.rows, 2), a.rows).iterations, 1, 15);
+    weft_solver_destroy(solver);
+    release_matrices();
 }
 
 /* A rank whose ghosts are all 0. */
@@ -430,8 +442,8 @@ TEST(ilut_on_hard_matrices) {
 
 DEVICE_TESTS(cmocka_unit_test(relaxations), cmocka_unit_test(incomplete_factors),
              cmocka_unit_test(inverses_and_polynomials), cmocka_unit_test(schwarz),
-             cmocka_unit_test(two_fields), cmocka_unit_test(ghost_columns_are_left_out),
-             cmocka_unit_test(large_triangles), cmocka_unit_test(bad_pivots),
-             cmocka_unit_test(extreme_scales), cmocka_unit_test(block_size_is_detected),
-             cmocka_unit_test(a_users_own), cmocka_unit_test(bad_input),
-             cmocka_unit_test(ilut_on_hard_matrices))
+             cmocka_unit_test(two_fields), cmocka_unit_test(multigrid_on_a_field),
+             cmocka_unit_test(ghost_columns_are_left_out), cmocka_unit_test(large_triangles),
+             cmocka_unit_test(bad_pivots), cmocka_unit_test(extreme_scales),
+             cmocka_unit_test(block_size_is_detected), cmocka_unit_test(a_users_own),
+             cmocka_unit_test(bad_input), cmocka_unit_test(ilut_on_hard_matrices))
