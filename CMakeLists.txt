@@ -27,7 +27,7 @@ if(NOT WEFT_NVTX_DIR)
 endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|mpi|mpi/cli)/[^/]*$")
 add_library(weft SHARED ${library_sources})
 target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            PRIVATE src ${PROJECT_BINARY_DIR}/generated)
@@ -71,3 +71,5 @@ if(PROJECT_IS_TOP_LEVEL)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/mpi.cmake)

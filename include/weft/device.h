@@ -35,6 +35,10 @@ typedef struct {
  * A device that is not usable gives WEFT_INVALID_DEVICE, and the message says what is missing. */
 weft_status weft_device_find(const char *name, weft_device **device);
 
+/* The same for one of several processes on a machine. Where the name has no number, turn 0 gets the
+ * first usable GPU, turn 1 the second, and so on round. */
+weft_status weft_device_find_in_turn(const char *name, int turn, weft_device **device);
+
 /* The usable devices, by index. Index 0 is the CPU. These load every driver. */
 int weft_device_count(void);
 weft_status weft_device_get(int index, weft_device **device);

@@ -42,6 +42,10 @@ weft_status parse_count(const char *name, const char *text, int64_t otherwise, i
 
 /* ---- input.c ---- */
 
+/* Splits gallery:NAME:SIZE. The size of anything else, which is a file, is 0. */
+enum { GALLERY_NAME_BYTES = 64 };
+weft_status parse_source(const char *source, char problem[GALLERY_NAME_BYTES], int64_t *size);
+
 /* Reads a file, or makes gallery:NAME:SIZE. */
 weft_status load_matrix(const char *source, weft_host_csr *matrix);
 

@@ -1,18 +1,23 @@
 /* Getting a matrix from the command line onto a device. */
 #include "cli.h"
 
-weft_status load_matrix(const char *source, weft_host_csr *matrix) {
+weft_status parse_source(const char *source, char problem[GALLERY_NAME_BYTES], int64_t *size) {
     static const char prefix[] = "gallery:";
+    *size = 0;
     if (strncmp(source, prefix, strlen(prefix)) != 0)
-        return weft_read_matrix(source, matrix);
+        return WEFT_OK;
     const char *name = source + strlen(prefix), *colon = strchr(name, ':');
     if (!colon)
         return weft_fail(WEFT_INVALID_VALUE, "'%s' has no size: write gallery:NAME:SIZE", source);
-    char problem[64];
-    snprintf(problem, sizeof problem, "%.*s", (int)(colon - name), name);
+    snprintf(problem, GALLERY_NAME_BYTES, "%.*s", (int)(colon - name), name);
+    return parse_count("a gallery matrix's size", colon + 1, 0, size);
+}
+
+weft_status load_matrix(const char *source, weft_host_csr *matrix) {
+    char problem[GALLERY_NAME_BYTES];
     int64_t size;
-    WEFT_TRY(parse_count("a gallery matrix's size", colon + 1, 0, &size));
-    return weft_gallery(problem, size, matrix);
+    WEFT_TRY(parse_source(source, problem, &size));
+    return size ? weft_gallery(problem, size, matrix) : weft_read_matrix(source, matrix);
 }
 
 static bool is_wide(const weft_queue *queue) {

@@ -80,11 +80,12 @@ int run_solve(int argc, char **argv, const solve_front *front) {
     job work = {0};
     weft_status status = parse_request(argc, argv, &wanted);
     status = status ? status : solve(front, &wanted, &work);
+    status = front->agree ? front->agree(status) : status;
     const int code = front->prints ? exit_status(status) : exit_code(status);
     weft_vector_destroy(work.queue, &work.device_b);
     weft_vector_destroy(work.queue, &work.device_x);
     release_csr(work.queue, &work.csr);
-    weft_queue_destroy(work.queue);
+    front->close(work.queue);
     weft_host_csr_free(&work.a);
     weft_host_dense_free(&work.b);
     weft_host_dense_free(&work.x);

@@ -19,6 +19,7 @@ typedef struct {
     weft_queue *queue;
     const char *device_reason; /* NULL unless the command chose the device */
     int64_t rows, entries;     /* of the whole matrix */
+    int ranks;                 /* 0 without MPI */
     weft_host_csr a;
     weft_host_dense b, x;
     weft_csr csr; /* optional: `a` on the device, from upload_csr */
@@ -40,6 +41,10 @@ typedef struct {
     /* Writes `work->x` to `wanted->output`. */
     weft_status (*write_solution)(const request *wanted, job *work);
     bool prints; /* this process is the one that reports */
+    /* Optional: makes one outcome of the processes' own. */
+    weft_status (*agree)(weft_status status);
+    /* Frees the queue, which may be NULL, and what else `load` made. */
+    void (*close)(weft_queue *queue);
 } solve_front;
 
 /* solve.c: the whole command. Returns the exit status. */
@@ -50,6 +55,10 @@ weft_status parse_request(int argc, char **argv, request *wanted);
 
 /* solve_system.c: reads the whole of A, b and the guess, as one type, and sets the sizes. */
 weft_status read_system(const request *wanted, job *work);
+
+/* Its last step: b and the guess, complex if either is or `work->a`. `read` gives `rows` rows. */
+typedef weft_status dense_reader(const char *path, int64_t rows, weft_host_dense *dense);
+weft_status read_vectors(const request *wanted, int64_t rows, dense_reader *read, job *work);
 
 /* solve_report.c */
 weft_report overall_report(const job *work);

@@ -27,6 +27,8 @@ static void print_json(const job *work, const weft_report *report, const timing 
     json_real("residual", report->residual);
     json_integer("rows", work->rows);
     json_integer("nonzeros", work->entries);
+    if (work->ranks)
+        json_integer("ranks", work->ranks);
     json_string("device", info->id);
     json_string("device_name", info->name);
     if (work->device_reason)
@@ -56,6 +58,8 @@ static void print_text(const job *work, const weft_report *report, const timing 
            work->entries, work->format);
     printf("device   %s (%s)%s%s\n", info->id, info->name, work->device_reason ? ": " : "",
            work->device_reason ? work->device_reason : "");
+    if (work->ranks)
+        printf("ranks    %d\n", work->ranks);
     printf("method   --solver %s --precond %s\n", chosen(report, "solver", solver),
            chosen(report, "precond", precond));
     printf("result   %s after %" PRId64 " iterations, true residual %.3g\n",

@@ -7,8 +7,8 @@
 static const double ENTRIES_TO_REPAY_A_GPU = 3e6;
 
 /* Reads a right-hand side or a guess, or makes one that is all `otherwise`. `cols` 0 takes any. */
-static weft_status load_dense(const char *path, int64_t rows, int64_t cols, double otherwise,
-                              weft_host_dense *dense) {
+static weft_status load_dense(dense_reader *read, const char *path, int64_t rows, int64_t cols,
+                              double otherwise, weft_host_dense *dense) {
     if (!path) {
         *dense = (weft_host_dense){rows, cols ? cols : 1, WEFT_F64, NULL};
         double *values = dense->values = malloc((rows * dense->cols + 1) * sizeof *values);
@@ -16,9 +16,7 @@ static weft_status load_dense(const char *path, int64_t rows, int64_t cols, doub
             values[i] = otherwise;
         return values ? WEFT_OK : weft_fail(WEFT_OUT_OF_MEMORY, "out of host memory");
     }
-    WEFT_TRY(weft_read_dense(path, dense));
-    if (dense->rows == 1 && dense->cols == rows) /* one row can only mean a vector */
-        *dense = (weft_host_dense){rows, 1, dense->scalar, dense->values};
+    WEFT_TRY(read(path, rows, dense));
     if (dense->rows == rows && dense->cols > 0 && (!cols || dense->cols == cols))
         return WEFT_OK;
     return weft_fail(WEFT_BAD_FILE,
@@ -27,19 +25,31 @@ static weft_status load_dense(const char *path, int64_t rows, int64_t cols, doub
                      path, dense->rows, dense->cols, rows, cols ? cols : weft_max(dense->cols, 1));
 }
 
+weft_status read_vectors(const request *wanted, int64_t rows, dense_reader *read, job *work) {
+    WEFT_TRY(load_dense(read, wanted->rhs, rows, 0, 1, &work->b));
+    WEFT_TRY(load_dense(read, wanted->guess, rows, work->b.cols, 0, &work->x));
+    if (work->a.scalar != WEFT_C128 && work->b.scalar != WEFT_C128 && work->x.scalar != WEFT_C128)
+        return WEFT_OK;
+    WEFT_TRY(weft_host_dense_cast(&work->b, WEFT_C128));
+    return weft_host_dense_cast(&work->x, WEFT_C128);
+}
+
+static weft_status read_whole(const char *path, int64_t rows, weft_host_dense *dense) {
+    WEFT_TRY(weft_read_dense(path, dense));
+    if (dense->rows == 1 && dense->cols == rows) /* one row can only mean a vector */
+        *dense = (weft_host_dense){rows, 1, dense->scalar, dense->values};
+    return WEFT_OK;
+}
+
 weft_status read_system(const request *wanted, job *work) {
     const double start = weft_seconds();
     WEFT_TRY(load_matrix(wanted->source, &work->a));
     if (work->a.rows != work->a.cols)
         return weft_fail(WEFT_BAD_FILE, "%s: the matrix is %" PRId64 " x %" PRId64 ", not square",
                          wanted->source, work->a.rows, work->a.cols);
-    WEFT_TRY(load_dense(wanted->rhs, work->a.rows, 0, 1, &work->b));
-    WEFT_TRY(load_dense(wanted->guess, work->a.rows, work->b.cols, 0, &work->x));
-    if (work->a.scalar == WEFT_C128 || work->b.scalar == WEFT_C128 || work->x.scalar == WEFT_C128) {
-        WEFT_TRY(weft_host_csr_cast(&work->a, WEFT_C128));
-        WEFT_TRY(weft_host_dense_cast(&work->b, WEFT_C128));
-        WEFT_TRY(weft_host_dense_cast(&work->x, WEFT_C128));
-    }
+    WEFT_TRY(read_vectors(wanted, work->a.rows, read_whole, work));
+    if (work->a.scalar != work->b.scalar)
+        WEFT_TRY(weft_host_csr_cast(&work->a, work->b.scalar));
     work->rows = work->a.rows;
     work->entries = work->a.offsets[work->a.rows];
     work->read_seconds = weft_seconds() - start;
@@ -84,5 +94,7 @@ static weft_status write_solution(const request *wanted, job *work) {
 }
 
 int solve_command(int argc, char **argv) {
-    return run_solve(argc, argv, &(solve_front){load, make_matrix, write_solution, true});
+    return run_solve(
+        argc, argv,
+        &(solve_front){load, make_matrix, write_solution, true, .close = weft_queue_destroy});
 }

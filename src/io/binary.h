@@ -31,6 +31,21 @@ weft_status weft_binary_read_entries(weft_input *input, weft_binary_layout layou
                                      bool (*at_end)(const weft_input *input),
                                      weft_host_csr *matrix);
 
+/* A matrix or vector in a file, for reading in parts. */
+typedef struct {
+    int64_t rows, cols, entries;
+    bool is_dense, has_lengths;            /* of the rows, in place of offsets */
+    weft_binary_layout layout, row_layout; /* of columns, and of those */
+    bool (*at_end)(const weft_input *input);
+    int64_t start; /* of its arrays */
+    weft_scalar scalar;
+} weft_binary_object;
+
+/* Fills in the last two members of an object whose header has just been read, and moves past it. */
+weft_status weft_binary_pass_object(weft_input *input, weft_binary_object *object);
+weft_status weft_binary_read_part(weft_input *input, weft_transport *transport,
+                                  const weft_binary_object *object, weft_file_part *part);
+
 /* An array to write, and the layout to write it in. */
 typedef struct {
     weft_binary_layout layout;

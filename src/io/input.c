@@ -80,12 +80,15 @@ static weft_status read_fresh(weft_input *input, unsigned char *bytes, size_t wa
 }
 
 weft_status weft_input_read(weft_input *input, void *bytes, size_t wanted, size_t *got) {
+    if (wanted > (uint64_t)(input->end - input->position))
+        wanted = (size_t)(input->end - input->position);
     const size_t seen = wanted < input->ahead_count ? wanted : input->ahead_count;
     memcpy(bytes, input->ahead, seen);
     input->ahead_count -= seen;
     memmove(input->ahead, input->ahead + seen, input->ahead_count);
     const weft_status status = read_fresh(input, (unsigned char *)bytes + seen, wanted - seen, got);
     *got += seen;
+    input->position += (int64_t)*got;
     return status;
 }
 
@@ -94,6 +97,40 @@ weft_status weft_input_peek(weft_input *input) {
     WEFT_TRY(read_fresh(input, input->ahead + input->ahead_count,
                         sizeof input->ahead - input->ahead_count, &got));
     input->ahead_count += got;
+    return WEFT_OK;
+}
+
+static weft_status skip_to(weft_input *input, int64_t position) {
+    char bytes[1 << 16];
+    for (size_t got = 1; got && input->position < position;) {
+        const uint64_t left = (uint64_t)(position - input->position);
+        WEFT_TRY(weft_input_read(input, bytes, left < sizeof bytes ? left : sizeof bytes, &got));
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_input_seek(weft_input *input, int64_t position) {
+    if (!input->packed || position < input->position) {
+        input->position = input->packed ? 0 : position;
+        input->ahead_count = 0;
+        if (fseeko(input->stream, input->position, SEEK_SET))
+            return weft_fail(WEFT_BAD_FILE, "cannot seek: %s", strerror(errno));
+    }
+    if (input->packed && input->position == 0 && input->ahead_count == 0) {
+        inflateReset(&input->inflater);
+        input->inflater.avail_in = 0;
+        input->inside_member = false;
+    }
+    WEFT_TRY(skip_to(input, position));
+    return weft_input_peek(input);
+}
+
+weft_status weft_input_measure(weft_input *input, int64_t *size) {
+    if (input->packed && !input->unpacked_size) {
+        WEFT_TRY(skip_to(input, INT64_MAX));
+        input->unpacked_size = input->position;
+    }
+    *size = input->packed ? input->unpacked_size : input->known_size;
     return WEFT_OK;
 }
 
@@ -112,7 +149,7 @@ static weft_status start_inflating(weft_input *input) {
 }
 
 weft_status weft_input_open(weft_input *input, const char *path) {
-    *input = (weft_input){.stream = fopen(path, "rbe")};
+    *input = (weft_input){.end = INT64_MAX, .stream = fopen(path, "rbe")};
     if (!input->stream)
         return weft_fail(WEFT_BAD_FILE, "cannot open: %s", strerror(errno));
     WEFT_TRY(weft_input_peek(input));

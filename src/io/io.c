@@ -46,12 +46,20 @@ static weft_status refuse_foreign(const weft_input *input) {
     return input->ahead_count ? WEFT_OK : weft_fail(WEFT_BAD_FILE, "the file is empty");
 }
 
-static weft_status read_any_format(weft_input *input, weft_file_matrix *out) {
-    for (const weft_file_format *const *format = binary_formats; *format; format++)
-        if ((*format)->recognises(input))
-            return (*format)->read(input, out);
-    WEFT_TRY(refuse_foreign(input));
-    return weft_market_format.read(input, out);
+weft_status weft_recognise_format(const weft_input *input, const weft_file_format **format) {
+    const weft_file_format *const *binary = binary_formats;
+    while (*binary && !(*binary)->recognises(input))
+        binary++;
+    *format = *binary ? *binary : &weft_market_format;
+    return *binary ? WEFT_OK : refuse_foreign(input);
+}
+
+weft_status weft_blame_file(weft_status status, const char *path, int64_t line) {
+    if (!status)
+        return WEFT_OK;
+    status = status == WEFT_INVALID_VALUE ? WEFT_BAD_FILE : status; /* the values are the file's */
+    return line ? weft_fail(status, "%s:%" PRId64 ": %s", path, line, weft_message())
+                : weft_fail(status, "%s: %s", path, weft_message());
 }
 
 static weft_status make_dense(const weft_host_csr *sparse, weft_host_dense *dense) {
@@ -118,8 +126,9 @@ static weft_status read_file(const char *path, weft_file_matrix *matrix) {
         return weft_fail(WEFT_INVALID_VALUE, "the path to read is NULL");
     weft_input input;
     weft_status status = weft_input_open(&input, path);
-    if (!status)
-        status = read_any_format(&input, matrix);
+    const weft_file_format *format;
+    status = status ? status : weft_recognise_format(&input, &format);
+    status = status ? status : format->read(&input, matrix);
     weft_input_close(&input);
     if (!status)
         status = convert_as_wanted(matrix);
@@ -127,11 +136,7 @@ static weft_status read_file(const char *path, weft_file_matrix *matrix) {
         weft_host_csr_free(&matrix->sparse);
     if (status || !matrix->wants_dense)
         weft_host_dense_free(&matrix->dense);
-    if (!status)
-        return WEFT_OK;
-    status = status == WEFT_INVALID_VALUE ? WEFT_BAD_FILE : status; /* the values are the file's */
-    return input.line ? weft_fail(status, "%s:%" PRId64 ": %s", path, input.line, weft_message())
-                      : weft_fail(status, "%s: %s", path, weft_message());
+    return weft_blame_file(status, path, input.line);
 }
 
 weft_status weft_read_matrix(const char *path, weft_host_csr *out) {
@@ -171,17 +176,23 @@ static weft_status name_file(weft_status status, const char *path) {
     return status ? weft_fail(status, "%s: %s", path, weft_message()) : WEFT_OK;
 }
 
+const weft_file_format *weft_format_named(const char *path, bool *compressed) {
+    size_t length = strlen(path);
+    *compressed = drop_suffix(path, &length, ".gz");
+    const weft_file_format *const *named = binary_formats;
+    while (*named && !drop_suffix(path, &length, (*named)->extension))
+        named++;
+    return *named ? *named : &weft_market_format;
+}
+
 static weft_status write_contents(FILE *stream, const void *contents) {
     const write_request *request = contents;
-    size_t length = strlen(request->path);
-    const weft_output output = {stream, drop_suffix(request->path, &length, ".gz")};
-    const weft_file_format *const *named = binary_formats;
-    while (*named && !drop_suffix(request->path, &length, (*named)->extension))
-        named++;
-    const weft_file_format *format = *named ? *named : &weft_market_format;
-    return name_file(request->sparse ? format->write_sparse(&output, request->sparse)
-                                     : format->write_dense(&output, request->dense),
-                     request->path);
+    weft_output output = {.stream = stream};
+    const weft_file_format *format = weft_format_named(request->path, &output.compressed);
+    if (request->sparse)
+        return name_file(format->write_sparse(&output, request->sparse), request->path);
+    WEFT_TRY(name_file(format->write_dense_header(&output, request->dense), request->path));
+    return name_file(format->write_dense_values(&output, request->dense), request->path);
 }
 
 weft_status weft_write_matrix(const char *path, const weft_host_csr *matrix) {

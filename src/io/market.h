@@ -49,6 +49,22 @@ weft_status weft_market_finish(const weft_market_header *header, weft_host_tripl
                                const int64_t *first_in_triangle, int64_t *line_at_fault,
                                weft_file_matrix *out);
 
+/* Refuses entries on one side of the diagonal only, if no banner says what they mean. */
+weft_status weft_market_check_stated(const weft_market_header *header, bool below, bool above);
+
 weft_status weft_market_read(weft_input *input, weft_file_matrix *out);
+
+/* What has been read of a file, by one of several ranks. */
+typedef struct {
+    weft_market_header header;
+    int64_t lines, bytes, first_in_triangle[2];
+} weft_market_share;
+
+weft_status weft_market_read_header(weft_input *input, weft_market_share *share);
+/* Reads up to the input's end, and counts lines afresh. With a cleared `share`, all of a file. */
+weft_status weft_market_read_share(weft_input *input, weft_market_share *share,
+                                   weft_host_triplets *entries);
+weft_status weft_market_read_part(weft_input *input, weft_transport *transport,
+                                  weft_file_part *part);
 
 #endif

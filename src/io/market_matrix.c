@@ -67,12 +67,8 @@ static weft_status refuse_stored_images(const weft_market_header *header,
     return status;
 }
 
-static weft_status check_triangles(const weft_market_header *header,
-                                   const weft_host_triplets *entries, int64_t below,
-                                   int64_t above) {
-    if (header->mirror != WEFT_MIRROR_NONE && below && above)
-        return refuse_stored_images(header, entries);
-    if (!header->states_symmetry && header->rows == header->cols && !below != !above)
+weft_status weft_market_check_stated(const weft_market_header *header, bool below, bool above) {
+    if (!header->states_symmetry && header->rows == header->cols && below != above)
         return weft_fail(WEFT_BAD_FILE,
                          "the entries fill one triangle only, and no banner says whether the "
                          "matrix is symmetric; start the file with \"%%%%MatrixMarket matrix "
@@ -86,7 +82,9 @@ weft_status weft_market_finish(const weft_market_header *header, weft_host_tripl
     if (header->is_array)
         return finish_array(header, entries, &out->dense);
     const int64_t below = first_in_triangle[0], above = first_in_triangle[1];
-    const weft_status status = check_triangles(header, entries, below, above);
+    const weft_status status = header->mirror != WEFT_MIRROR_NONE && below && above
+                                   ? refuse_stored_images(header, entries)
+                                   : weft_market_check_stated(header, below, above);
     if (status) {
         *line_at_fault = below > above ? below : above;
         return status;

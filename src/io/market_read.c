@@ -20,6 +20,7 @@ enum {
 typedef struct {
     weft_input *input;
     weft_market_header header;
+    bool is_share; /* of the data lines, which other ranks have the rest of */
     weft_text_window windows[2];
     weft_market_piece pieces[MAX_PIECES];
     int piece_count;
@@ -28,21 +29,6 @@ typedef struct {
     int64_t diagonal_row, diagonal_entry; /* the next one to check in a hermitian array */
 } market_reader;
 
-static weft_status reserve(weft_host_triplets *entries, int64_t count, bool with_indices) {
-    double *values = weft_host_resize(entries->values, count, weft_scalar_size(entries->scalar));
-    if (!values)
-        return WEFT_OUT_OF_MEMORY;
-    entries->values = values;
-    int32_t **const indices[] = {&entries->row, &entries->column};
-    for (int i = 0; with_indices && i < 2; i++) {
-        int32_t *resized = weft_host_resize(*indices[i], count, sizeof *resized);
-        if (!resized)
-            return WEFT_OUT_OF_MEMORY;
-        *indices[i] = resized;
-    }
-    return WEFT_OK;
-}
-
 /* The declared count only limits the memory: it grows with the entries found, or is taken at once
  * if the file is long enough to hold them. */
 static weft_status make_room(market_reader *reader, int64_t count) {
@@ -50,9 +36,10 @@ static weft_status make_room(market_reader *reader, int64_t count) {
         return WEFT_OK;
     const int64_t declared = reader->header.entries;
     const int shortest_line = reader->header.is_array ? 2 : 4;
-    const bool plausible = declared <= reader->input->known_size / shortest_line;
+    const bool plausible =
+        !reader->is_share && declared <= reader->input->known_size / shortest_line;
     reader->capacity = plausible || declared < 2 * count ? declared : 2 * count;
-    return reserve(&reader->entries, reader->capacity, !reader->header.is_array);
+    return weft_host_triplets_reserve(&reader->entries, reader->capacity, !reader->header.is_array);
 }
 
 static weft_status read_header(market_reader *reader, weft_text_window *window) {
@@ -78,8 +65,8 @@ static weft_status cut_pieces(market_reader *reader, const weft_text_window *win
         piece->entries.scalar = reader->header.scalar;
         const int64_t declared = reader->header.entries;
         if (!piece->entries.values)
-            WEFT_TRY(reserve(&piece->entries, declared < PIECE_ENTRIES ? declared : PIECE_ENTRIES,
-                             true));
+            WEFT_TRY(weft_host_triplets_reserve(
+                &piece->entries, declared < PIECE_ENTRIES ? declared : PIECE_ENTRIES, true));
     }
     return WEFT_OK;
 }
@@ -88,7 +75,7 @@ static weft_status cut_pieces(market_reader *reader, const weft_text_window *win
 static weft_status check_hermitian_array(market_reader *reader, weft_market_piece *piece,
                                          int64_t start) {
     const weft_market_header *header = &reader->header;
-    if (!header->is_array || header->mirror != WEFT_MIRROR_CONJUGATED)
+    if (reader->is_share || !header->is_array || header->mirror != WEFT_MIRROR_CONJUGATED)
         return WEFT_OK;
     while (reader->diagonal_row < header->rows &&
            reader->diagonal_entry < start + piece->entries.count) {
@@ -181,6 +168,10 @@ static weft_status take_window(market_reader *reader, weft_text_window *window,
     return WEFT_OK;
 }
 
+static weft_status no_size_line(void) {
+    return weft_fail(WEFT_BAD_FILE, "the file ends before its size line");
+}
+
 static weft_status read_entries(market_reader *reader) {
     weft_text_window *window = reader->windows, *next = window + 1;
     WEFT_TRY(locate_read_failure(reader, weft_text_read(reader->input, NULL, window), window));
@@ -200,8 +191,8 @@ static weft_status read_entries(market_reader *reader) {
         next = done;
     }
     if (!reader->header.has_sizes)
-        return weft_fail(WEFT_BAD_FILE, "the file ends before its size line");
-    if (reader->entries.count < reader->header.entries)
+        return no_size_line();
+    if (!reader->is_share && reader->entries.count < reader->header.entries)
         return weft_fail(WEFT_BAD_FILE,
                          "the size line declares %" PRId64
                          " entries, but the file ends after %" PRId64,
@@ -209,23 +200,73 @@ static weft_status read_entries(market_reader *reader) {
     return window->added_line_end ? weft_market_check_ending(window->begin, window->end) : WEFT_OK;
 }
 
-weft_status weft_market_read(weft_input *input, weft_file_matrix *out) {
+static weft_status new_reader(weft_input *input, market_reader **reader) {
     WEFT_TRY(weft_decimal_prepare());
-    market_reader *reader = calloc(1, sizeof *reader);
-    if (!reader)
+    *reader = calloc(1, sizeof **reader);
+    if (!*reader)
         return weft_fail(WEFT_OUT_OF_MEMORY, "cannot allocate a reader");
-    reader->input = input;
-    weft_status status = read_entries(reader);
+    (*reader)->input = input;
+    return WEFT_OK;
+}
+
+/* Keeps what it has found. */
+static void close_reader(market_reader *reader, weft_market_share *found,
+                         weft_host_triplets *entries) {
+    *found = (weft_market_share){reader->header,
+                                 reader->lines,
+                                 reader->bytes,
+                                 {reader->first_in_triangle[0], reader->first_in_triangle[1]}};
+    *entries = reader->entries;
     free(reader->windows[0].buffer);
     free(reader->windows[1].buffer);
     for (int i = 0; i < MAX_PIECES; i++)
         weft_host_triplets_free(&reader->pieces[i].entries);
+    free(reader);
+}
+
+weft_status weft_market_read(weft_input *input, weft_file_matrix *out) {
+    weft_market_share whole = {0};
+    weft_host_triplets entries = {0};
+    weft_status status = weft_market_read_share(input, &whole, &entries);
     if (!status) {
         input->line = 0;
-        status = weft_market_finish(&reader->header, &reader->entries, reader->first_in_triangle,
-                                    &input->line, out);
+        status =
+            weft_market_finish(&whole.header, &entries, whole.first_in_triangle, &input->line, out);
     }
-    weft_host_triplets_free(&reader->entries);
-    free(reader);
+    weft_host_triplets_free(&entries);
+    return status;
+}
+
+weft_status weft_market_read_share(weft_input *input, weft_market_share *share,
+                                   weft_host_triplets *entries) {
+    market_reader *reader;
+    WEFT_TRY(new_reader(input, &reader));
+    reader->header = share->header;
+    reader->is_share = share->header.has_sizes;
+    const weft_status status = read_entries(reader);
+    close_reader(reader, share, entries);
+    return status;
+}
+
+static weft_status find_size_line(market_reader *reader) {
+    const weft_text_window *previous = NULL;
+    for (int turn = 0; !previous || !previous->is_last; turn = !turn) {
+        weft_text_window *window = &reader->windows[turn];
+        WEFT_TRY(weft_text_read(reader->input, previous, window));
+        WEFT_TRY(read_header(reader, window));
+        reader->bytes += window->begin - window->buffer;
+        if (reader->header.has_sizes)
+            return WEFT_OK;
+        previous = window;
+    }
+    return no_size_line();
+}
+
+weft_status weft_market_read_header(weft_input *input, weft_market_share *share) {
+    market_reader *reader;
+    WEFT_TRY(new_reader(input, &reader));
+    const weft_status status = find_size_line(reader);
+    weft_host_triplets none;
+    close_reader(reader, share, &none);
     return status;
 }

@@ -58,15 +58,22 @@ static weft_status write_sparse(const weft_output *output, const weft_host_csr *
     return weft_output_items(output, print_sparse, matrix, entries, 2 * INDEX_BYTES + VALUE_BYTES);
 }
 
-static weft_status write_dense(const weft_output *output, const weft_host_dense *matrix) {
+static weft_status write_dense_header(const weft_output *output, const weft_host_dense *matrix) {
     char header[HEADER_BYTES];
     snprintf(header, sizeof header,
              "%%%%MatrixMarket matrix array %s general\n%" PRId64 " %" PRId64 "\n",
              field_of(matrix->scalar), matrix->rows, matrix->cols);
+    return weft_output_text(output, header);
+}
+
+static weft_status write_dense_values(const weft_output *output, const weft_host_dense *matrix) {
     WEFT_TRY(weft_decimal_prepare());
-    WEFT_TRY(weft_output_text(output, header));
     return weft_output_items(output, print_dense, matrix, matrix->rows * matrix->cols, VALUE_BYTES);
 }
 
-const weft_file_format weft_market_format = {
-    .read = weft_market_read, .write_sparse = write_sparse, .write_dense = write_dense};
+const weft_file_format weft_market_format = {.read = weft_market_read,
+                                             .write_sparse = write_sparse,
+                                             .write_dense_header = write_dense_header,
+                                             .write_dense_values = write_dense_values,
+                                             .read_part = weft_market_read_part,
+                                             .by_columns = true};

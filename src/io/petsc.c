@@ -61,18 +61,26 @@ static weft_status read_sparse(weft_input *input, weft_binary_layout layout, int
     return weft_binary_read_entries(input, layout, entries, at_object_end, out);
 }
 
-static weft_status read_object(weft_input *input, weft_file_matrix *out) {
+static weft_status read_header(weft_input *input, weft_binary_object *object) {
     const int vector_width = starts_object(input, VECTOR_CLASS);
     const weft_binary_layout layout = {true, vector_width + starts_object(input, MATRIX_CLASS)};
     int64_t header[4] = {[2] = 1, [3] = DENSE};
     WEFT_TRY(weft_binary_read_few(input, layout, "header", vector_width ? 2 : 4, header));
-    WEFT_TRY(weft_host_check_shape(header[1], header[2], WEFT_F64));
-    if (header[3] == DENSE) {
-        out->dense = (weft_host_dense){.rows = header[1], .cols = header[2]};
-        return read_dense(input, layout, &out->dense);
+    *object = (weft_binary_object){
+        header[1],           header[2], header[3], .is_dense = header[3] == DENSE,
+        .has_lengths = true, layout,    layout,    at_object_end};
+    return weft_host_check_shape(header[1], header[2], WEFT_F64);
+}
+
+static weft_status read_object(weft_input *input, weft_file_matrix *out) {
+    weft_binary_object object;
+    WEFT_TRY(read_header(input, &object));
+    if (object.is_dense) {
+        out->dense = (weft_host_dense){.rows = object.rows, .cols = object.cols};
+        return read_dense(input, object.layout, &out->dense);
     }
-    out->sparse = (weft_host_csr){.rows = header[1], .cols = header[2]};
-    return read_sparse(input, layout, header[3], &out->sparse);
+    out->sparse = (weft_host_csr){.rows = object.rows, .cols = object.cols};
+    return read_sparse(input, object.layout, object.entries, &out->sparse);
 }
 
 /* gzip's checksum comes last, so even objects that are not wanted must be read. */
@@ -95,6 +103,18 @@ static weft_status read_petsc(weft_input *input, weft_file_matrix *out) {
     return skip_rest(input);
 }
 
+static weft_status read_part(weft_input *input, weft_transport *transport, weft_file_part *part) {
+    const bool starts_with_matrix = starts_object(input, MATRIX_CLASS);
+    weft_binary_object object;
+    WEFT_TRY(read_header(input, &object));
+    WEFT_TRY(weft_binary_pass_object(input, &object));
+    if (part->wants_dense && starts_with_matrix && starts_object(input, VECTOR_CLASS)) {
+        WEFT_TRY(read_header(input, &object));
+        WEFT_TRY(weft_binary_pass_object(input, &object));
+    }
+    return weft_binary_read_part(input, transport, &object, part);
+}
+
 static weft_status write_header(const weft_output *output, weft_binary_layout layout,
                                 const int64_t *header) {
     const int count = header[0] == VECTOR_CLASS ? 2 : 4;
@@ -113,13 +133,18 @@ static weft_status write_sparse(const weft_output *output, const weft_host_csr *
     return weft_binary_write_entries(output, layout, matrix);
 }
 
-static weft_status write_dense(const weft_output *output, const weft_host_dense *matrix) {
-    const weft_binary_layout layout = {true, 4};
+static const weft_binary_layout dense_layout = {true, 4};
+
+static weft_status write_dense_header(const weft_output *output, const weft_host_dense *matrix) {
     const int class_id = matrix->cols == 1 ? VECTOR_CLASS : MATRIX_CLASS;
-    WEFT_TRY(write_header(output, layout,
-                          (const int64_t[]){class_id, matrix->rows, matrix->cols, DENSE}));
-    return weft_binary_write_values(output, layout, *matrix);
+    return write_header(output, dense_layout,
+                        (const int64_t[]){class_id, matrix->rows, matrix->cols, DENSE});
 }
 
-const weft_file_format weft_petsc_format = {".petsc", recognises, read_petsc, write_sparse,
-                                            write_dense};
+static weft_status write_dense_values(const weft_output *output, const weft_host_dense *matrix) {
+    return weft_binary_write_values(output, dense_layout, *matrix);
+}
+
+const weft_file_format weft_petsc_format = {".petsc",     recognises,         read_petsc,
+                                            write_sparse, write_dense_header, write_dense_values,
+                                            read_part,    .by_columns = false};

@@ -62,6 +62,18 @@ static weft_status read_rocalution(weft_input *input, weft_file_matrix *out) {
                                           : read_matrix(input, &out->sparse);
 }
 
+static weft_status read_part(weft_input *input, weft_transport *transport, weft_file_part *part) {
+    const bool is_vector = has_title(input, vector_title);
+    int64_t sizes[3] = {0, 1, 0};
+    WEFT_TRY(read_header(input, is_vector ? vector_title : matrix_title, is_vector ? 1 : 3, sizes));
+    weft_binary_object object = {sizes[0],         sizes[1],
+                                 sizes[2],         .is_dense = is_vector,
+                                 .layout = narrow, offset_layout(sizes[2]),
+                                 at_file_end};
+    WEFT_TRY(weft_binary_pass_object(input, &object));
+    return weft_binary_read_part(input, transport, &object, part);
+}
+
 static weft_status write_integers(const weft_output *output, weft_binary_layout layout,
                                   const int64_t *items, int64_t count) {
     return weft_binary_write_integers(
@@ -83,13 +95,18 @@ static weft_status write_matrix(const weft_output *output, const weft_host_csr *
     return weft_binary_write_entries(output, narrow, matrix);
 }
 
-static weft_status write_vector(const weft_output *output, const weft_host_dense *vector) {
+static weft_status write_vector_header(const weft_output *output, const weft_host_dense *vector) {
     if (vector->cols != 1 || weft_host_parts(vector->scalar) != 1)
         return weft_fail(WEFT_UNSUPPORTED,
                          "a rocALUTION vector file holds one real column; use .mtx or .petsc");
-    WEFT_TRY(write_header(output, vector_title, 1, &vector->rows));
+    return write_header(output, vector_title, 1, &vector->rows);
+}
+
+static weft_status write_vector_values(const weft_output *output, const weft_host_dense *vector) {
     return weft_binary_write_values(output, narrow, *vector);
 }
 
-const weft_file_format weft_rocalution_format = {".csr", recognises, read_rocalution, write_matrix,
-                                                 write_vector};
+const weft_file_format weft_rocalution_format = {
+    ".csr",       recognises,          read_rocalution,
+    write_matrix, write_vector_header, write_vector_values,
+    read_part,    .by_columns = false};

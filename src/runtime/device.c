@@ -81,27 +81,39 @@ static weft_status open_device(backend_slot *backend, long ordinal, weft_device 
     return WEFT_OK;
 }
 
-/* The back end's first usable GPU, or NULL. */
-static weft_device *first_gpu(backend_slot *backend) {
+static weft_device *usable_gpu(backend_slot *backend, int ordinal) {
     weft_device *device = NULL;
-    for (int ordinal = 0; ordinal < count_devices(backend); ++ordinal)
-        if (!open_device(backend, ordinal, &device) && device->info.kind == WEFT_DEVICE_GPU)
-            return device;
-    return NULL;
+    const bool usable = !open_device(backend, ordinal, &device);
+    return usable && device->info.kind == WEFT_DEVICE_GPU ? device : NULL;
+}
+
+/* The back end's usable GPU whose turn it is, or NULL. Opening a CUDA device takes memory on it, so
+ * there the others are left alone if they can be. */
+static weft_device *gpu_in_turn(backend_slot *backend, int turn) {
+    const int count = count_devices(backend);
+    if (count && backend->backend == &weft_cuda_backend && usable_gpu(backend, turn % count))
+        return usable_gpu(backend, turn % count);
+    weft_device *gpus[MAX_DEVICES];
+    int found = 0;
+    for (int ordinal = 0; ordinal < count && found <= turn; ++ordinal) {
+        gpus[found] = usable_gpu(backend, ordinal);
+        found += gpus[found] != NULL;
+    }
+    return found ? gpus[turn % found] : NULL;
 }
 
 /* For a name with no number: a GPU, or else any usable device, or else why the first is not. */
-static weft_status best_of(backend_slot *backend, weft_device **device) {
-    *device = first_gpu(backend);
+static weft_status best_of(backend_slot *backend, int turn, weft_device **device) {
+    *device = gpu_in_turn(backend, turn);
     for (int ordinal = 0; !*device && ordinal < count_devices(backend); ++ordinal)
         open_device(backend, ordinal, device);
     return *device ? WEFT_OK : open_device(backend, 0, device);
 }
 
-static weft_status find_named(const char *name, weft_device **device) {
+static weft_status find_named(const char *name, int turn, weft_device **device) {
     if (!strcmp(name, "auto")) {
         for (int b = 1; b < BACKENDS && !*device; ++b)
-            *device = first_gpu(&backends[b]);
+            *device = gpu_in_turn(&backends[b], turn);
         return *device ? WEFT_OK : open_device(&backends[0], 0, device);
     }
     for (int b = 0; b < BACKENDS; ++b) {
@@ -109,7 +121,7 @@ static weft_status find_named(const char *name, weft_device **device) {
         if (strncmp(name, backends[b].backend->name, length) != 0)
             continue;
         if (!name[length])
-            return best_of(&backends[b], device);
+            return best_of(&backends[b], turn, device);
         char *end;
         if (name[length] == ':' && isdigit((unsigned char)name[length + 1])) {
             const long ordinal = strtol(name + length + 1, &end, 10);
@@ -130,11 +142,17 @@ static weft_status check_lookup(weft_device **device) {
 }
 
 weft_status weft_device_find(const char *name, weft_device **device) {
+    return weft_device_find_in_turn(name, 0, device);
+}
+
+weft_status weft_device_find_in_turn(const char *name, int turn, weft_device **device) {
     WEFT_TRY(check_lookup(device));
+    if (turn < 0)
+        return weft_fail(WEFT_INVALID_VALUE, "the turn is %d, but turns count from 0", turn);
     if (name)
-        return find_named(name, device);
+        return find_named(name, turn, device);
     name = getenv("WEFT_DEVICE");
-    const weft_status status = find_named(name && *name ? name : "auto", device);
+    const weft_status status = find_named(name && *name ? name : "auto", turn, device);
     return status ? weft_fail(status, "WEFT_DEVICE: %s", weft_message()) : WEFT_OK;
 }
 

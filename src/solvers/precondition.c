@@ -1,6 +1,7 @@
 /* A solver's preconditioner. Jacobi and none are a scaling, which the methods' kernels apply. */
 #include "solvers/precond/kinds.h"
 #include "solvers/solver.h"
+#include "sparse/ranks.h"
 
 static weft_status use_jacobi(weft_solver *solver) {
     WEFT_TRY(weft_need_vector(solver, (void **)&solver->scaling.diagonal));
@@ -30,7 +31,8 @@ static weft_status build_or_update(weft_solver *solver) {
 weft_status weft_use_preconditioner(weft_solver *solver) {
     weft_krylov_drop_graphs(&solver->work);
     ++solver->preconditioner_version;
-    const weft_status status = build_or_update(solver);
+    WEFT_TRY(weft_ranks_enter(solver->matrix->space));
+    const weft_status status = weft_ranks_agree(solver->matrix->space, build_or_update(solver));
     if (status)
         drop_preconditioner(solver);
     else if (solver->preconditioner) {

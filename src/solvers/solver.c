@@ -1,5 +1,6 @@
 /* The solver's public face: checks, memory, columns, and saying how a solve ended. */
 #include "solvers/solver.h"
+#include "sparse/ranks.h"
 #include "support/array.h"
 
 #include <stdlib.h>
@@ -41,8 +42,8 @@ static weft_status follow_matrix(weft_solver *solver) {
 }
 
 static weft_status check_problem(const weft_matrix *matrix, const weft_options *options) {
-    WEFT_TRY(weft_check_matrix(matrix));
     WEFT_TRY(weft_check_options(options));
+    WEFT_TRY(weft_match_options(matrix, options));
     if (matrix->csr.rows != matrix->csr.cols && !matrix->neighbours.exchange)
         return weft_fail(WEFT_INVALID_VALUE, "the matrix is %" PRId64 " x %" PRId64 ", not square",
                          matrix->csr.rows, matrix->csr.cols);
@@ -51,25 +52,32 @@ static weft_status check_problem(const weft_matrix *matrix, const weft_options *
     return WEFT_OK;
 }
 
-weft_status weft_solver_create(weft_matrix *matrix, const weft_options *options,
-                               weft_solver **solver) {
+static weft_status create(weft_matrix *matrix, const weft_options *options, weft_solver **solver) {
     if (!solver)
         return weft_fail(WEFT_INVALID_VALUE, "the place for the solver is NULL");
-    *solver = NULL;
     const weft_options asked = options ? *options : (weft_options){0};
     WEFT_TRY(check_problem(matrix, &asked));
-    weft_solver *made = malloc(sizeof *made);
+    weft_solver *made = *solver = malloc(sizeof *made);
     if (!made)
         return weft_no_host_memory();
     *made = (weft_solver){.matrix = matrix, .queue = matrix->queue, .asked = asked};
     weft_status status = weft_new(made->queue, &made->state, 1);
     made->work =
         (krylov_work){.matrix = matrix, .options = &made->chosen, .width = 1, .state = made->state};
-    status = status ? status : follow_matrix(made);
-    if (status)
-        weft_solver_destroy(made);
-    else
-        *solver = made;
+    return status ? status : follow_matrix(made);
+}
+
+weft_status weft_solver_create(weft_matrix *matrix, const weft_options *options,
+                               weft_solver **solver) {
+    if (solver)
+        *solver = NULL;
+    WEFT_TRY(weft_check_matrix(matrix));
+    WEFT_TRY(weft_ranks_enter(matrix->space));
+    const weft_status status = weft_ranks_agree(matrix->space, create(matrix, options, solver));
+    if (status && solver) {
+        weft_solver_destroy(*solver);
+        *solver = NULL;
+    }
     return status;
 }
 
@@ -141,20 +149,23 @@ static weft_status solve_columns(weft_solver *solver, weft_vector b, weft_vector
     return first_failure.ending ? explain(&first_failure, failed_column, b.cols) : WEFT_OK;
 }
 
+static weft_status enter(const weft_solver *solver) {
+    return solver ? weft_ranks_enter(solver->matrix->space)
+                  : weft_fail(WEFT_INVALID_VALUE, "the solver is NULL");
+}
+
 static weft_status begin_call(weft_solver *solver, const char *from_name, weft_vector from,
                               const char *to_name, weft_vector to) {
-    if (!solver)
-        return weft_fail(WEFT_INVALID_VALUE, "the solver is NULL");
     const weft_matrix *matrix = solver->matrix;
     WEFT_TRY(weft_check_vector(from_name, from, matrix->scalar, matrix->csr.rows, from.cols));
     WEFT_TRY(weft_check_vector(to_name, to, matrix->scalar, matrix->csr.rows, from.cols));
     if (weft_vectors_overlap(from, to))
         return weft_fail(WEFT_INVALID_VALUE, "%s and %s overlap", from_name, to_name);
+    WEFT_TRY(weft_match_call(solver, from.cols));
     return follow_matrix(solver);
 }
 
-weft_status weft_solver_solve(weft_solver *solver, weft_vector b, weft_vector x,
-                              weft_report *reports) {
+static weft_status solve(weft_solver *solver, weft_vector b, weft_vector x, weft_report *reports) {
     WEFT_TRY(begin_call(solver, "b", b, "x", x));
     forget_histories(solver);
     for (int64_t j = 0; j < b.cols; ++j)
@@ -164,6 +175,12 @@ weft_status weft_solver_solve(weft_solver *solver, weft_vector b, weft_vector x,
     return solve_columns(solver, b, x, reports);
 }
 
+weft_status weft_solver_solve(weft_solver *solver, weft_vector b, weft_vector x,
+                              weft_report *reports) {
+    WEFT_TRY(enter(solver));
+    return weft_ranks_agree(solver->matrix->space, solve(solver, b, x, reports));
+}
+
 const double *weft_solver_history(const weft_solver *solver, int64_t column, int64_t *count) {
     const bool known = solver && (size_t)column < solver->histories.count;
     if (count)
@@ -171,7 +188,7 @@ const double *weft_solver_history(const weft_solver *solver, int64_t column, int
     return known ? solver->histories.items[column].items : NULL;
 }
 
-weft_status weft_solver_precondition(weft_solver *solver, weft_vector r, weft_vector z) {
+static weft_status precondition(weft_solver *solver, weft_vector r, weft_vector z) {
     WEFT_TRY(begin_call(solver, "r", r, "z", z));
     WEFT_TRY(weft_krylov_need_vectors(&solver->work, 2));
     void *const *room = solver->work.vectors.items;
@@ -182,6 +199,11 @@ weft_status weft_solver_precondition(weft_solver *solver, weft_vector r, weft_ve
         WEFT_TRY(weft_copy(solver->queue, weft_vector_column(z, j).values, room[1], bytes));
     }
     return weft_wait(solver->queue);
+}
+
+weft_status weft_solver_precondition(weft_solver *solver, weft_vector r, weft_vector z) {
+    WEFT_TRY(enter(solver));
+    return weft_ranks_agree(solver->matrix->space, precondition(solver, r, z));
 }
 
 weft_status weft_solver_describe(const weft_solver *solver, char *text, size_t capacity) {

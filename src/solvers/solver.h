@@ -116,6 +116,11 @@ static inline size_t weft_owned_bytes(const weft_solver *solver) {
 
 weft_status weft_check_options(const weft_options *options);
 
+/* Refuse options, or a number of columns, that differ between ranks. The second also has all ranks
+ * set up again if one must. */
+weft_status weft_match_options(const weft_matrix *matrix, const weft_options *options);
+weft_status weft_match_call(weft_solver *solver, int64_t columns);
+
 /* Readies `work` for the chosen method and preconditioner. */
 weft_status weft_ready_work(weft_solver *solver, krylov_work *work, void *d, void *kept);
 

@@ -71,6 +71,14 @@ weft_status weft_host_check_shape(int64_t rows, int64_t cols, weft_scalar scalar
     return WEFT_OK;
 }
 
+weft_range_of_rows weft_even_share(int64_t rows, int part, int parts) {
+    int64_t unit = 60; /* whole points, if they have 2 to 6 unknowns */
+    while (unit > 1 && (60 % unit || rows % unit || rows / unit < 4 * (int64_t)parts))
+        --unit;
+    const int64_t units = rows / unit;
+    return (weft_range_of_rows){units * part / parts * unit, units * (part + 1) / parts * unit};
+}
+
 /* The first entry that is NaN or infinite, or `count`. */
 static int64_t first_not_finite(const void *values, weft_scalar scalar, int64_t count) {
     const int parts = weft_host_parts(scalar);
@@ -82,7 +90,7 @@ static int64_t first_not_finite(const void *values, weft_scalar scalar, int64_t 
     return first / parts;
 }
 
-static weft_status not_finite(int64_t row, int64_t column) {
+weft_status weft_host_not_finite(int64_t row, int64_t column) {
     return weft_fail(WEFT_INVALID_VALUE,
                      "entry (%" PRId64 ", %" PRId64 "), counted from 1, is NaN or infinite",
                      row + 1, column + 1);
@@ -115,7 +123,7 @@ weft_status weft_host_csr_check(const weft_host_csr *matrix) {
                              "row %" PRId64 " has column %d, outside 0 to %" PRId64,
                              weft_host_row_of(matrix, k), matrix->columns[k], matrix->cols - 1);
     const int64_t bad = first_not_finite(matrix->values, matrix->scalar, entries);
-    return bad < entries ? not_finite(weft_host_row_of(matrix, bad), matrix->columns[bad])
+    return bad < entries ? weft_host_not_finite(weft_host_row_of(matrix, bad), matrix->columns[bad])
                          : WEFT_OK;
 }
 
@@ -127,5 +135,5 @@ weft_status weft_host_dense_check(const weft_host_dense *matrix) {
         return weft_fail(WEFT_INVALID_VALUE, "the matrix has no values");
     const int64_t entries = matrix->rows * matrix->cols;
     const int64_t bad = first_not_finite(matrix->values, matrix->scalar, entries);
-    return bad < entries ? not_finite(bad % matrix->rows, bad / matrix->rows) : WEFT_OK;
+    return bad < entries ? weft_host_not_finite(bad % matrix->rows, bad / matrix->rows) : WEFT_OK;
 }

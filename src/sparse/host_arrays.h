@@ -24,8 +24,22 @@ void weft_host_lengths_to_offsets(int64_t *offsets, int64_t rows);
 /* The last row that starts at or before `entry`. */
 int64_t weft_host_row_of(const weft_host_csr *matrix, int64_t entry);
 
+WEFT_BEGIN_API /* for libweft_mpi */
+
 /* Refuses an unknown scalar type, and sizes that 32-bit indices cannot count. */
 weft_status weft_host_check_shape(int64_t rows, int64_t cols, weft_scalar scalar);
+
+typedef struct {
+    int64_t first, end;
+} weft_range_of_rows;
+
+/* One of `parts` nearly equal shares. Where it can, it keeps a point's unknowns together. */
+weft_range_of_rows weft_even_share(int64_t rows, int part, int parts);
+
+WEFT_END_API
+
+/* The failure for such an entry, whose place counts from 0. */
+weft_status weft_host_not_finite(int64_t row, int64_t column);
 
 /* Refuse bad sizes, offsets and columns, NaN and infinity. Rows need not be sorted. */
 weft_status weft_host_csr_check(const weft_host_csr *matrix);

@@ -9,16 +9,28 @@
 /* Every owner reads all indices, so more than MAX_OWNERS would only compete for bandwidth. */
 enum { BLOCK = 1024, MAX_OWNERS = 16 };
 
-typedef struct {
-    int64_t first, end;
-} row_range;
-
 void weft_host_triplets_free(weft_host_triplets *triplets) {
     free(triplets->row);
     free(triplets->column);
     free(triplets->values);
     triplets->row = triplets->column = NULL;
     triplets->values = NULL;
+}
+
+weft_status weft_host_triplets_reserve(weft_host_triplets *entries, int64_t count,
+                                       bool with_indices) {
+    double *values = weft_host_resize(entries->values, count, weft_scalar_size(entries->scalar));
+    if (!values)
+        return WEFT_OUT_OF_MEMORY;
+    entries->values = values;
+    int32_t **const indices[] = {&entries->row, &entries->column};
+    for (int i = 0; with_indices && i < 2; i++) {
+        int32_t *resized = weft_host_resize(*indices[i], count, sizeof *resized);
+        if (!resized)
+            return WEFT_OUT_OF_MEMORY;
+        *indices[i] = resized;
+    }
+    return WEFT_OK;
 }
 
 static bool is_in_row_order(const weft_host_triplets *triplets) {
@@ -43,7 +55,7 @@ static void adopt(weft_host_triplets *triplets, weft_host_csr *out) {
 }
 
 /* Lists the entries of a block that land in `owned`, with no branch to mispredict. */
-static int pick(const int32_t *row, const int32_t *column, int count, row_range owned,
+static int pick(const int32_t *row, const int32_t *column, int count, weft_range_of_rows owned,
                 bool with_diagonal, int *picked) {
     const uint32_t first = (uint32_t)owned.first, width = (uint32_t)(owned.end - owned.first);
     int any = 0, found = 0;
@@ -58,7 +70,7 @@ static int pick(const int32_t *row, const int32_t *column, int count, row_range 
 }
 
 /* Advances cursors[row] for each entry of the owned rows. With `out`, stores the entry there. */
-static void sweep(const weft_host_triplets *triplets, row_range owned, int64_t *cursors,
+static void sweep(const weft_host_triplets *triplets, weft_range_of_rows owned, int64_t *cursors,
                   const weft_host_csr *out) {
     const int parts = triplets->values ? weft_host_parts(triplets->scalar) : 0;
     const int images = triplets->mirror == WEFT_MIRROR_NONE ? 1 : 2;
@@ -90,7 +102,8 @@ static weft_status distribute(const weft_host_triplets *triplets, weft_host_csr 
     int64_t *cursors = out->offsets + 1;
 #pragma omp parallel for if (owners > 1)
     for (int owner = 0; owner < owners; owner++) {
-        const row_range owned = {out->rows * owner / owners, out->rows * (owner + 1) / owners};
+        const weft_range_of_rows owned = {out->rows * owner / owners,
+                                          out->rows * (owner + 1) / owners};
         memset(cursors + owned.first, 0, (size_t)(owned.end - owned.first) * sizeof *cursors);
         sweep(triplets, owned, cursors, NULL);
     }
@@ -108,7 +121,7 @@ static weft_status distribute(const weft_host_triplets *triplets, weft_host_csr 
     memmove(cursors, out->offsets, (size_t)out->rows * sizeof *cursors);
 #pragma omp parallel for if (owners > 1)
     for (int owner = 0; owner < owners; owner++)
-        sweep(triplets, (row_range){bounds[owner], bounds[owner + 1]}, cursors, out);
+        sweep(triplets, (weft_range_of_rows){bounds[owner], bounds[owner + 1]}, cursors, out);
     return WEFT_OK;
 }
 

@@ -27,10 +27,18 @@ static inline double weft_mirrored(weft_mirror mirror, int part, double number) 
     return flip ? -number : number;
 }
 
+/* Gives the list room for `count` values, and perhaps for their indices. */
+weft_status weft_host_triplets_reserve(weft_host_triplets *entries, int64_t count,
+                                       bool with_indices);
+
+WEFT_BEGIN_API /* for libweft_mpi */
+
 void weft_host_triplets_free(weft_host_triplets *triplets);
 
 /* Sums duplicates in the order given. Frees the triplets, whether it succeeds or not. */
 weft_status weft_host_assemble(weft_host_triplets *triplets, weft_host_csr *out);
+
+WEFT_END_API
 
 /* Sorts each row of a double-precision matrix, and sums its duplicates in the order given. A sum
  * that overflows is refused. */

@@ -71,6 +71,8 @@ struct weft_matrix {
     } narrowed;
 };
 
+WEFT_BEGIN_API /* for libweft_mpi */
+
 /* Makes a matrix that owns these device arrays, which are trusted. It frees them if it fails. */
 weft_status weft_matrix_adopt(weft_queue *queue, weft_scalar scalar, const weft_csr *csr,
                               weft_matrix **matrix);
@@ -82,6 +84,12 @@ void weft_csr_free(weft_queue *queue, weft_csr *csr);
 /* Refuses bad offsets, columns and values. Clears `*ascending` if a row's columns are not. */
 weft_status weft_check_csr(weft_queue *queue, weft_scalar scalar, const weft_csr *csr,
                            bool *ascending);
+/* Checks a vector's description. `name` is what the caller knows it as. */
+weft_status weft_check_vector(const char *name, weft_vector vector, weft_scalar scalar,
+                              int64_t rows, int64_t cols);
+
+WEFT_END_API
+
 weft_status weft_check_values(weft_queue *queue, weft_scalar scalar, const weft_csr *csr);
 
 size_t weft_csr_bytes(const weft_matrix *matrix);
@@ -89,9 +97,6 @@ size_t weft_csr_bytes(const weft_matrix *matrix);
 weft_status weft_check_matrix(const weft_matrix *matrix);
 /* Also refuses a matrix-free one. `what` needs the entries, and starts the message: "ILU". */
 weft_status weft_need_entries(const weft_matrix *matrix, const char *what);
-/* Checks a vector's description. `name` is what the caller knows it as. */
-weft_status weft_check_vector(const char *name, weft_vector vector, weft_scalar scalar,
-                              int64_t rows, int64_t cols);
 /* Checks that the queue's kernels can use an array that is passed inside a struct. */
 weft_status weft_check_reachable(weft_queue *queue, const char *name, const void *array);
 bool weft_vectors_overlap(weft_vector a, weft_vector b);

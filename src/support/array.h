@@ -20,8 +20,12 @@
                   sizeof(__typeof__(*(array)->items))) &&                  \
      ((array)->items[(array)->count++] = (__VA_ARGS__), true))
 
+WEFT_BEGIN_API /* for libweft_mpi */
+
 /* `items` is the address of the array's pointer. */
 bool weft_reserve(void *items, size_t *capacity, size_t count, size_t size);
+
+WEFT_END_API
 
 /* A string. After a failure to grow, `failed` is set and appending does nothing. */
 typedef struct {

@@ -1,5 +1,6 @@
 /* Loading the CUDA driver, reading its results, and entering its contexts. */
 #include "runtime/cuda/driver.h"
+#include "runtime/cuda/current.h"
 
 weft_cuda_driver weft_cu;
 
@@ -54,4 +55,11 @@ void weft_cuda_leave(const bool *pushed) {
     void *context;
     if (*pushed)
         weft_cu.CtxPopCurrent(&context);
+}
+
+void weft_cuda_stay_current(const weft_device *device) {
+    void *current = NULL;
+    weft_cu.CtxGetCurrent(&current);
+    if (!current)
+        weft_cuda_enter(device);
 }

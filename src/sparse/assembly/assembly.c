@@ -92,7 +92,7 @@ static weft_status sum_values(const weft_assembly *assembly, const void *values,
     return status;
 }
 
-static weft_status check_entries(const weft_entries *list) {
+weft_status weft_check_entries(const weft_entries *list) {
     WEFT_TRY(weft_host_check_shape(list->rows, list->cols, list->scalar));
     if (list->count < 0)
         return weft_fail(WEFT_INVALID_VALUE, "the count of entries is %" PRId64, list->count);
@@ -138,7 +138,7 @@ weft_status weft_matrix_assemble(weft_queue *queue, const weft_entries *entries,
     WEFT_TRY(weft_check_making(queue, entries, matrix));
     weft_entries list = *entries;
     list.offset_bytes = list.offset_bytes ? list.offset_bytes : list.index_bytes;
-    WEFT_TRY(check_entries(&list));
+    WEFT_TRY(weft_check_entries(&list));
     weft_assembly *made = malloc(sizeof *made);
     if (!made)
         return weft_no_host_memory();

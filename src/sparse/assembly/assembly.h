@@ -16,6 +16,11 @@ struct weft_assembly {
     int64_t *starts; /* NULL if it had no repeats */
 };
 
+WEFT_BEGIN_API /* for libweft_mpi */
+
+/* Checks all but the arrays' contents. */
+weft_status weft_check_entries(const weft_entries *list);
+
 /* Refuses NULL arguments, and clears `*matrix`. */
 weft_status weft_check_making(const weft_queue *queue, const void *source, weft_matrix **matrix);
 
@@ -23,6 +28,8 @@ weft_status weft_check_making(const weft_queue *queue, const void *source, weft_
  * even on failure. A NULL array stays NULL. */
 weft_status weft_stage(weft_queue *queue, const void **array, int64_t count, size_t size,
                        void **copy);
+
+WEFT_END_API
 
 /* Makes the assembly's matrix, without its values, from a list whose indices are on the device. */
 weft_status weft_assemble_pattern(weft_assembly *assembly, const weft_entries *entries);

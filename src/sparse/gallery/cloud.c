@@ -102,25 +102,17 @@ static void search_ball(const point_cloud *cloud, const double *centre, double r
         }
 }
 
-static weft_status join_nearest(const point_cloud *cloud, int32_t count, weft_host_csr *pattern) {
-    weft_host_triplets edges = {.rows = count,
-                                .cols = count,
-                                .count = (int64_t)count * NEAREST,
-                                .mirror = WEFT_MIRROR_SAME};
-    WEFT_TRY(weft_graph_allocate(&edges, false));
-#pragma omp parallel for if (edges.count > WEFT_HOST_PARALLEL_ITEMS)
-    for (int32_t point = 0; point < count; point++) {
-        const int64_t first = (int64_t)point * NEAREST;
-        shortlist best = {.points = edges.column + first};
-        double radius = first_radius / cloud->n;
-        while (best.count < NEAREST) {
-            search_ball(cloud, cloud->points[point], radius, &best);
-            radius *= radius_growth;
-        }
-        for (int k = 0; k < NEAREST; k++)
-            edges.row[first + k] = point;
+static void join_nearest(const void *context, int32_t point, weft_host_triplets *edges,
+                         int64_t slot) {
+    const point_cloud *cloud = context;
+    shortlist best = {.points = edges->column + slot};
+    double radius = first_radius / cloud->n;
+    while (best.count < NEAREST) {
+        search_ball(cloud, cloud->points[point], radius, &best);
+        radius *= radius_growth;
     }
-    return weft_host_assemble(&edges, pattern);
+    for (int k = 0; k < NEAREST; k++)
+        edges->row[slot + k] = point;
 }
 
 static void weigh_row(const point_cloud *cloud, int32_t row, weft_host_csr *matrix) {
@@ -134,18 +126,20 @@ static void weigh_row(const point_cloud *cloud, int32_t row, weft_host_csr *matr
     weft_graph_balance_row(matrix, row, at_wall);
 }
 
-weft_status weft_make_cloud(int n, weft_host_csr *out) {
+weft_status weft_make_cloud(int n, weft_range_of_rows share, weft_host_csr *out) {
     const int32_t count = n * n * n;
     point_cloud cloud = {.n = n};
     weft_status status = scatter_points(&cloud, count);
     if (!status)
-        status = join_nearest(&cloud, count, out);
+        status = weft_graph_matrix(
+            &(weft_graph_source){count, NEAREST, false, join_nearest, &cloud}, share, out);
     if (!status)
         status = weft_host_csr_reserve(out, out->offsets[count]);
     if (!status) {
 #pragma omp parallel for if (count > WEFT_HOST_PARALLEL_ITEMS)
-        for (int32_t row = 0; row < count; row++)
-            weigh_row(&cloud, row, out);
+        for (int64_t row = share.first; row < share.end; row++)
+            weigh_row(&cloud, (int32_t)row, out);
+        weft_graph_keep_rows(out, share);
     }
     free(cloud.points);
     weft_host_csr_free(&cloud.cells);

@@ -68,11 +68,11 @@ static void elastic(const weft_stencil *stencil, weft_grid_point at, double *blo
     }
 }
 
-weft_status weft_make_elastic(int n, weft_host_csr *out) {
+weft_status weft_make_elastic(int n, weft_range_of_rows share, weft_host_csr *out) {
     double stiffness[CORNERS * CORNERS * BLOCK], *block = stiffness;
     for (int a = 0; a < CORNERS; a++)
         for (int b = 0; b < CORNERS; b++, block += BLOCK)
             corner_stiffness(a, b, block);
-    return weft_stencil_matrix(&(weft_stencil){n, WEFT_STENCIL_CUBE, AXES, elastic, stiffness},
-                               out);
+    return weft_stencil_matrix(
+        &(weft_stencil){n, WEFT_STENCIL_CUBE, AXES, elastic, stiffness, share}, out);
 }

@@ -33,14 +33,14 @@ static weft_status unknown_problem(const char *name) {
     return WEFT_INVALID_VALUE;
 }
 
-static weft_status check_size(const problem *chosen, int64_t size) {
+static weft_status check_size(const problem *chosen, int64_t size, int parts) {
     const int largest = (int)cbrt((double)INT32_MAX / chosen->unknowns_per_point);
     if (size < chosen->smallest || size > largest)
         return weft_fail(WEFT_INVALID_VALUE,
                          "the size of %s is the points along one side of a cube, from %d to %d, "
                          "not %" PRId64,
                          chosen->name, chosen->smallest, largest, size);
-    const double bytes = (double)(size * size * size) * chosen->peak_bytes_per_point;
+    const double bytes = (double)(size * size * size) * chosen->peak_bytes_per_point / parts;
     if (bytes > weft_host_memory())
         return weft_fail(WEFT_OUT_OF_MEMORY,
                          "%s of size %" PRId64 " needs %.1f GB of memory; this machine has %.1f GB",
@@ -48,7 +48,8 @@ static weft_status check_size(const problem *chosen, int64_t size) {
     return WEFT_OK;
 }
 
-weft_status weft_gallery(const char *name, int64_t size, weft_host_csr *out) {
+weft_status weft_gallery_part(const char *name, int64_t size, int part, int parts,
+                              weft_host_csr *out, int64_t *first) {
     if (out)
         *out = (weft_host_csr){0};
     if (!name || !out)
@@ -56,11 +57,19 @@ weft_status weft_gallery(const char *name, int64_t size, weft_host_csr *out) {
     for (const problem *chosen = problems; chosen < problems + PROBLEM_COUNT; chosen++) {
         if (strcmp(name, chosen->name) != 0)
             continue;
-        WEFT_TRY(check_size(chosen, size));
-        const weft_status status = chosen->make((int)size, out);
+        WEFT_TRY(check_size(chosen, size, parts));
+        const int64_t points = size * size * size;
+        const weft_range_of_rows share = {points * part / parts, points * (part + 1) / parts};
+        *first = share.first * chosen->unknowns_per_point;
+        const weft_status status = chosen->make((int)size, share, out);
         if (status)
             weft_host_csr_free(out);
         return status;
     }
     return unknown_problem(name);
+}
+
+weft_status weft_gallery(const char *name, int64_t size, weft_host_csr *out) {
+    int64_t first;
+    return weft_gallery_part(name, size, 0, 1, out, &first);
 }

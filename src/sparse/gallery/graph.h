@@ -4,8 +4,23 @@
 
 #include "sparse/gallery/problems.h"
 
-/* Allocates the triplets that `list` describes. Frees them on failure. */
-weft_status weft_graph_allocate(weft_host_triplets *list, bool with_values);
+/* A graph whose vertices each list the same number of edges, which count in both directions. */
+typedef struct {
+    int32_t vertices;
+    int edges_each;
+    bool with_values;
+    /* Writes a vertex's edges, from `slot` on. */
+    void (*list)(const void *context, int32_t vertex, weft_host_triplets *edges, int64_t slot);
+    const void *context;
+} weft_graph_source;
+
+/* Makes the graph's matrix, with only the rows of `share` complete. Any vertex may have an edge to
+ * those, so all are listed, a batch at a time, and the other edges dropped. */
+weft_status weft_graph_matrix(const weft_graph_source *graph, weft_range_of_rows share,
+                              weft_host_csr *out);
+
+/* Drops the other rows. */
+void weft_graph_keep_rows(weft_host_csr *matrix, weft_range_of_rows share);
 
 /* Lists the items 0 to count - 1 by group: row g of the pattern `out` has those of group g. */
 weft_status weft_graph_group(int64_t count, int64_t groups,

@@ -12,8 +12,9 @@ static double rank_key(int64_t vertex) {
 
 /* Lists a vertex's edges and a place for its diagonal. All go in the lower triangle, so that both
  * images of a repeated edge are summed in the same order. */
-static void list_edges(weft_host_triplets *edges, int32_t vertex, const int32_t *ranked) {
-    int64_t slot = (int64_t)vertex * (EDGES + 1);
+static void list_edges(const void *ranking, int32_t vertex, weft_host_triplets *edges,
+                       int64_t slot) {
+    const int32_t *ranked = ranking;
     for (int k = 0; k <= EDGES; k++, slot++) {
         const int64_t edge = (int64_t)vertex * EDGES + k;
         const double u = weft_gallery_uniform(edge, WEFT_STREAM_TARGET);
@@ -25,26 +26,18 @@ static void list_edges(weft_host_triplets *edges, int32_t vertex, const int32_t 
     }
 }
 
-weft_status weft_make_powerlaw(int n, weft_host_csr *out) {
+weft_status weft_make_powerlaw(int n, weft_range_of_rows share, weft_host_csr *out) {
     const int32_t count = n * n * n;
     weft_host_csr ranking;
     WEFT_TRY(weft_graph_order(count, rank_key, &ranking));
-    weft_host_triplets edges = {.rows = count,
-                                .cols = count,
-                                .count = (int64_t)count * (EDGES + 1),
-                                .mirror = WEFT_MIRROR_SAME};
-    const weft_status status = weft_graph_allocate(&edges, true);
-    if (!status) {
-#pragma omp parallel for if (count > WEFT_HOST_PARALLEL_ITEMS)
-        for (int32_t vertex = 0; vertex < count; vertex++)
-            list_edges(&edges, vertex, ranking.columns);
-    }
+    const weft_status status = weft_graph_matrix(
+        &(weft_graph_source){count, EDGES + 1, true, list_edges, ranking.columns}, share, out);
     weft_host_csr_free(&ranking);
     WEFT_TRY(status);
-    WEFT_TRY(weft_host_assemble(&edges, out));
 #pragma omp parallel for if (count > WEFT_HOST_PARALLEL_ITEMS)
-    for (int32_t vertex = 0; vertex < count; vertex++)
+    for (int64_t vertex = share.first; vertex < share.end; vertex++)
         weft_graph_balance_row(out, vertex,
                                weft_gallery_uniform(vertex, WEFT_STREAM_GROUND) < grounded_share);
+    weft_graph_keep_rows(out, share);
     return WEFT_OK;
 }

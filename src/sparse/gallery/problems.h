@@ -1,14 +1,22 @@
-/* The gallery's generators. Each takes a size that has been checked and a cleared matrix, which the
- * caller frees on failure. */
+/* The gallery's generators. Each takes a size that has been checked, the points whose rows are
+ * wanted, and a cleared matrix, which the caller frees on failure. */
 #ifndef WEFT_SPARSE_GALLERY_PROBLEMS_H
 #define WEFT_SPARSE_GALLERY_PROBLEMS_H
 
 #include "sparse/host_assembly.h"
 
-typedef weft_status weft_generator(int n, weft_host_csr *out);
+typedef weft_status weft_generator(int n, weft_range_of_rows share, weft_host_csr *out);
 
 weft_generator weft_make_poisson7, weft_make_poisson27, weft_make_porous7, weft_make_convect7,
     weft_make_elastic, weft_make_cloud, weft_make_powerlaw;
+
+WEFT_BEGIN_API /* for libweft_mpi */
+
+/* One of `parts` shares of weft_gallery's rows, which starts at row `*first`. */
+weft_status weft_gallery_part(const char *name, int64_t size, int part, int parts,
+                              weft_host_csr *out, int64_t *first);
+
+WEFT_END_API
 
 /* Independent sequences of random numbers. */
 typedef enum {

@@ -35,7 +35,7 @@ static void fill_point(const weft_stencil *stencil, weft_grid_point at, int poin
     const int block = stencil->block;
     double *values = out->values;
     for (int i = 0; i < block; i++) {
-        const int64_t start = out->offsets[point * block + i];
+        const int64_t start = out->offsets[(point - stencil->share.first) * block + i];
         for (int j = 0; j < block; j++)
             for (int k = 0; k < near->count; k++) {
                 const int64_t entry = start + (k * block + j);
@@ -48,25 +48,29 @@ static void fill_point(const weft_stencil *stencil, weft_grid_point at, int poin
 /* Fills the rows of every point or, before there is room for them, notes their lengths. */
 static void sweep_grid(const weft_stencil *stencil, bool fill, weft_host_csr *out) {
     const int n = stencil->n, block = stencil->block;
+    const int first = (int)stencil->share.first, end = (int)stencil->share.end;
 #pragma omp parallel for if (out->rows > WEFT_HOST_PARALLEL_ITEMS)
-    for (int line = 0; line < n * n; line++) {
-        neighbours near;
+    for (int line = first / n; line < (end + n - 1) / n; line++) {
+        neighbours near = {0};
         for (int x = 0; x < n; x++) {
             const weft_grid_point at = {line / n, line % n, x};
             const int point = line * n + x;
             if (x <= 1 || x == n - 1) /* the points between have the same neighbours */
                 find_neighbours(stencil, at, &near);
+            if (point < first || point >= end)
+                continue;
             if (fill)
                 fill_point(stencil, at, point, &near, out);
             else
                 for (int i = 1; i <= block; i++)
-                    out->offsets[point * block + i] = (int64_t)near.count * block;
+                    out->offsets[(point - first) * block + i] = (int64_t)near.count * block;
         }
     }
 }
 
 weft_status weft_stencil_matrix(const weft_stencil *stencil, weft_host_csr *out) {
-    out->rows = out->cols = (int64_t)stencil->n * stencil->n * stencil->n * stencil->block;
+    out->rows = (stencil->share.end - stencil->share.first) * stencil->block;
+    out->cols = (int64_t)stencil->n * stencil->n * stencil->n * stencil->block;
     out->scalar = WEFT_F64;
     out->offsets = weft_host_resize(NULL, out->rows + 1, sizeof *out->offsets);
     if (!out->offsets)

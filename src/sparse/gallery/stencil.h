@@ -18,6 +18,7 @@ struct weft_stencil {
     /* Gives a row-major block for each neighbour, on the grid or off it, in (z, y, x) order. */
     void (*coefficients)(const weft_stencil *stencil, weft_grid_point at, double *blocks);
     const double *data;
+    weft_range_of_rows share; /* the points to make rows for */
 };
 
 /* Neighbours off the grid are dropped. */

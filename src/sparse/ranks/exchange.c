@@ -4,16 +4,18 @@
 WEFT_MODULE(exchange)
 
 /* `unit` is 8, 4 or 1 bytes, and an element has `units` of them. */
-WEFT_KERNEL(pack_shared, (const int32_t *, sent), (int32_t, unit), (int64_t, units),
-            (const void *, own), (void *, packed)) {
-    WEFT_FOR(i)
-        for (int64_t j = 0, to = i * units, from = sent[i] * units; j < units; ++j)
+WEFT_KERNEL(move_elements, (void *, out), (const int32_t *, places), (const void *, in),
+            (const int32_t *, sources), (int32_t, unit), (int64_t, units)) {
+    WEFT_FOR(i) {
+        const int64_t to = (places ? places[i] : i) * units, from = sources[i] * units;
+        for (int64_t j = 0; j < units; ++j)
             if (unit == 8)
-                ((uint64_t *)packed)[to + j] = ((const uint64_t *)own)[from + j];
+                ((uint64_t *)out)[to + j] = ((const uint64_t *)in)[from + j];
             else if (unit == 4)
-                ((uint32_t *)packed)[to + j] = ((const uint32_t *)own)[from + j];
+                ((uint32_t *)out)[to + j] = ((const uint32_t *)in)[from + j];
             else
-                ((uint8_t *)packed)[to + j] = ((const uint8_t *)own)[from + j];
+                ((uint8_t *)out)[to + j] = ((const uint8_t *)in)[from + j];
+    }
 }
 
 /* The first return to an element adds them all, so that no two items write one place. */
@@ -35,8 +37,18 @@ WEFT_END_MODULE
 
 #include <stdlib.h>
 
-weft_status weft_swap_begin(weft_transport *transport, const weft_peers *peers, bool reverse,
-                            const void *out, void *in, size_t size) {
+weft_status weft_move_elements(weft_queue *queue, void *to, const int32_t *places, const void *from,
+                               const int32_t *sources, int64_t count, size_t size) {
+    const size_t alignment = size | (uintptr_t)to | (uintptr_t)from;
+    const int32_t unit = alignment % 8 == 0 ? 8 : alignment % 4 == 0 ? 4 : 1;
+    if (!count)
+        return WEFT_OK;
+    return move_elements(queue, weft_range(count), to, places, from, sources, unit,
+                         (int64_t)size / unit);
+}
+
+static weft_status swap_begin(weft_transport *transport, const weft_peers *peers, bool reverse,
+                              const void *out, void *in, size_t size) {
     enum { FEW = 64 };
     weft_parcel few[FEW], *parcels = few;
     if (peers->count > FEW)
@@ -57,7 +69,7 @@ weft_status weft_swap_begin(weft_transport *transport, const weft_peers *peers, 
 
 weft_status weft_swap(weft_transport *transport, const weft_peers *peers, bool reverse,
                       const void *out, void *in, size_t size) {
-    WEFT_TRY(weft_swap_begin(transport, peers, reverse, out, in, size));
+    WEFT_TRY(swap_begin(transport, peers, reverse, out, in, size));
     return transport->swap_end(transport);
 }
 
@@ -87,10 +99,10 @@ static size_t bytes_in(const weft_transfer *transfer) {
 
 static weft_status post(const weft_transfer *transfer) {
     const weft_space *space = transfer->space;
-    return weft_swap_begin(space->transport, &space->peers, transfer->reverse,
-                           space->staged ? space->staged : transfer->out,
-                           space->staged ? space->staged + bytes_out(transfer) : transfer->in,
-                           transfer->size);
+    return swap_begin(space->transport, &space->peers, transfer->reverse,
+                      space->staged ? space->staged : transfer->out,
+                      space->staged ? space->staged + bytes_out(transfer) : transfer->in,
+                      transfer->size);
 }
 
 /* A device sends only once its later work is queued, so that it has that to do meanwhile. */
@@ -119,17 +131,21 @@ weft_status weft_exchange_end(weft_transfer *transfer) {
                            bytes_in(transfer));
 }
 
+void weft_exchange_abandon(weft_transfer *transfer) {
+    if (transfer->ready)
+        weft_event_destroy(transfer->ready);
+    else
+        transfer->space->transport->swap_end(transfer->space->transport);
+}
+
 weft_status weft_exchange_begin(weft_space *space, const void *own, void *ghosts, size_t size,
                                 weft_transfer *transfer) {
     *transfer = (weft_transfer){.space = space, .size = size, .in = ghosts};
     if (!space->peers.count)
         return WEFT_OK;
     WEFT_TRY(weft_space_reserve(space, size));
-    const size_t alignment = size | (uintptr_t)own;
-    const int32_t unit = alignment % 8 == 0 ? 8 : alignment % 4 == 0 ? 4 : 1;
-    if (space->shared)
-        WEFT_TRY(pack_shared(space->queue, weft_range(space->shared), space->sent, unit,
-                             (int64_t)size / unit, own, space->buffer));
+    WEFT_TRY(weft_move_elements(space->queue, space->buffer, NULL, own, space->sent, space->shared,
+                                size));
     transfer->out = space->buffer;
     return start(transfer);
 }

@@ -85,6 +85,12 @@ static weft_status ask_owners(weft_space *space, int32_t **wanted, int32_t **sen
 }
 
 static weft_status plan_returns(weft_space *space, const int32_t *sent) {
+    for (int64_t i = 0; i < space->shared; ++i)
+        if (sent[i] >= space->owned)
+            return weft_fail(
+                WEFT_INVALID_VALUE,
+                "another rank's ghost has the source %d, but the length here is %" PRId64, sent[i],
+                space->owned);
     int64_t *returns;
     WEFT_TRY(weft_new_host(&returns, space->shared));
     for (int64_t i = 0; i < space->shared; ++i)
@@ -140,7 +146,7 @@ weft_status weft_space_create(weft_transport *transport, int64_t owned, weft_spa
     *space = NULL;
     weft_space base = {.transport = transport, .owned = owned};
     double sums[] = {(double)owned, owned > 0};
-    WEFT_TRY(weft_ranks_sum(&base, sums, 2));
+    WEFT_TRY(weft_transport_sum(transport, sums, 2));
     WEFT_TRY(transport->sum_before(transport, owned, &base.first));
     base.total = (int64_t)sums[0];
     base.busy_ranks = (int)sums[1];
@@ -177,10 +183,7 @@ weft_status weft_ranks_agree(const weft_space *space, weft_status status) {
 }
 
 weft_status weft_ranks_sum(const weft_space *space, double *values, int count) {
-    if (!space)
-        return WEFT_OK;
-    WEFT_TRY(space->transport->sum_begin(space->transport, values, count));
-    return space->transport->sum_end(space->transport, values, count);
+    return space ? weft_transport_sum(space->transport, values, count) : WEFT_OK;
 }
 
 weft_status weft_ranks_max(const weft_space *space, double *values, int count) {

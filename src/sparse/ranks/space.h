@@ -9,8 +9,8 @@
  * do, and need no table to say whose they are. */
 typedef int64_t weft_name;
 
-static inline weft_name weft_name_of(int rank, int64_t index) {
-    return (int64_t)rank << 32 | index;
+static inline weft_name weft_name_of(int owner, int64_t index) {
+    return (int64_t)owner << 32 | index;
 }
 
 static inline int weft_name_rank(weft_name name) {
@@ -68,6 +68,12 @@ weft_status weft_space_reserve(weft_space *space, size_t size);
 weft_status weft_exchange_begin(weft_space *space, const void *own, void *ghosts, size_t size,
                                 weft_transfer *transfer);
 weft_status weft_exchange_end(weft_transfer *transfer);
+/* In place of the second half, on a rank that has failed. */
+void weft_exchange_abandon(weft_transfer *transfer);
+
+/* to[places[i]] = from[sources[i]] on the device. NULL places count from 0. */
+weft_status weft_move_elements(weft_queue *queue, void *to, const int32_t *places, const void *from,
+                               const int32_t *sources, int64_t count, size_t size);
 
 /* Swaps host arrays that hold the peers' `out` and `in` elements one peer after another; or, in
  * `reverse`, their `in` and `out`. */
@@ -97,9 +103,6 @@ weft_status weft_fold_copy(weft_space *rows, weft_space *cols, weft_scalar scala
                            const weft_csr *csr, weft_matrix **matrix);
 
 WEFT_END_API
-
-weft_status weft_swap_begin(weft_transport *transport, const weft_peers *peers, bool reverse,
-                            const void *out, void *in, size_t size);
 
 static inline bool weft_runs_on_host(const weft_queue *queue) {
     return !weft_is_wide(queue);

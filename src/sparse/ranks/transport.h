@@ -44,4 +44,9 @@ struct weft_transport {
     weft_status (*agree)(weft_transport *self, weft_status status);
 };
 
+static inline weft_status weft_transport_sum(weft_transport *transport, double *values, int count) {
+    WEFT_TRY(transport->sum_begin(transport, values, count));
+    return transport->sum_end(transport, values, count);
+}
+
 #endif
