@@ -35,7 +35,7 @@ module weft
         integer(c_int64_t) :: count = 0
         integer(c_int) :: scalar = OTHER
     contains
-        procedure :: set, create, create_from_triplets, update, solve, destroy
+        procedure :: set, set_vectors, create, create_from_triplets, update, solve, destroy
     end type
 
     type, bind(c) :: vector
@@ -84,6 +84,12 @@ module weft
             import
             type(c_ptr), value :: options
             character(kind=c_char), intent(in) :: name(*), value(*)
+        end function
+        integer(c_int) function weft_options_set_vector(options, name, values) bind(c)
+            import
+            type(c_ptr), value :: options
+            character(kind=c_char), intent(in) :: name(*)
+            type(vector), value :: values
         end function
         integer(c_int) function weft_queue_create(device, queue) bind(c)
             import
@@ -134,6 +140,25 @@ contains
         status = WEFT_OK
         if (.not. c_associated(self%options)) status = weft_options_create(self%options)
         if (status == WEFT_OK) status = weft_options_set(self%options, c_text(name), c_text(value))
+        call finish(status, stat)
+    end subroutine
+
+    ! The same for "coordinates", "near-null-space" or "null-space". The array is not copied, so it
+    ! must be a target that outlives the solver.
+    subroutine set_vectors(self, name, columns, stat)
+        class(weft_solver), intent(inout) :: self
+        character(*), intent(in) :: name
+        real(c_double), intent(in), pointer :: columns(:, :)
+        integer, intent(out), optional :: stat
+        integer(c_int64_t) :: extent(2)
+        integer(c_int) :: status
+        extent = shape(columns, c_int64_t)
+        status = WEFT_OK
+        if (.not. c_associated(self%options)) status = weft_options_create(self%options)
+        if (any(extent == 0) .or. .not. is_contiguous(columns)) &
+            status = refuse(name//" is empty or a section with gaps")
+        if (status == WEFT_OK) status = weft_options_set_vector(self%options, c_text(name), &
+            vector(c_loc(columns), extent(1), extent(2), extent(1), F64))
         call finish(status, stat)
     end subroutine
 

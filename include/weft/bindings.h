@@ -1,5 +1,5 @@
 /* For other languages: the solver, without the layouts of weft_options and weft_report, which grow
- * from one version to the next. The Fortran module is written on these. */
+ * from one version to the next. */
 #ifndef WEFT_BINDINGS_H
 #define WEFT_BINDINGS_H
 
@@ -15,6 +15,10 @@ weft_status weft_options_create(weft_options **options);
 
 /* NULL is accepted. */
 void weft_options_destroy(weft_options *options);
+
+/* Sets an option that is a vector: "coordinates", "near-null-space" or "null-space". Its values
+ * must outlive the solver. */
+weft_status weft_options_set_vector(weft_options *options, const char *name, weft_vector vector);
 
 /* weft_solver_solve for one column, with the main figures of its report. They are set if the status
  * is WEFT_OK or WEFT_NOT_CONVERGED, and are 0 and NaN otherwise. */

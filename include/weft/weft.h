@@ -3,6 +3,7 @@
 #define WEFT_WEFT_H
 
 #include <weft/algorithms.h>
+#include <weft/arrays.h>
 #include <weft/assembly.h>
 #include <weft/formats.h>
 #include <weft/gallery.h>

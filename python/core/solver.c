@@ -1,6 +1,8 @@
 /* A matrix with its solver, and what the latest solve reported. */
 #include "core.h"
 
+#include <weft/bindings.h>
+
 static const char system_name[] = "weft system";
 
 /* Taking the GIL can mean waiting for another thread, so Ctrl-C is looked for only this often. */
@@ -80,9 +82,13 @@ static int to_options(PyObject *dictionary, void *options) {
     PyObject *key, *item;
     for (Py_ssize_t place = 0; PyDict_Next(dictionary, &place, &key, &item);) {
         const char *name, *value;
-        if (!PyArg_Parse(key, "s", &name) || !PyArg_Parse(item, "s", &value))
+        weft_vector vector;
+        const bool is_text = PyUnicode_Check(item);
+        if (!PyArg_Parse(key, "s", &name) ||
+            !(is_text ? PyArg_Parse(item, "s", &value) : to_vector(item, &vector)))
             return 0;
-        const weft_status status = weft_options_set(options, name, value);
+        const weft_status status = is_text ? weft_options_set(options, name, value)
+                                           : weft_options_set_vector(options, name, vector);
         if (status)
             return outcome(status) != NULL;
     }

@@ -26,7 +26,12 @@ def launch(
     queue: Queue, kernel: int, domain: Domain, block: bytes, host: list[tuple[int, int, bool]], /
 ) -> None: ...
 def create(
-    queue: Queue, entries: Entries, options: dict[str, str], borrow: bool, warm_start: bool, /
+    queue: Queue,
+    entries: Entries,
+    options: dict[str, str | Vector],
+    borrow: bool,
+    warm_start: bool,
+    /,
 ) -> System: ...
 def update(system: System, values: int, /) -> None: ...
 def solve(

@@ -14,11 +14,17 @@ from ._arrays import Memory, as_array, by_columns, dtype_of, library_of, memory_
 from ._devices import Queue, take_queue
 from ._errors import InvalidValue, NotConverged
 
-Option = str | int | float | bool
+Option = Any  # a word, a number, a truth value, or an array for those in _VECTORS
 Callback = Callable[[int, int, float], object]
 
 # In the order of weft_scalar.
 _SCALARS = {np.dtype(code): number for number, code in enumerate(("f8", "f4", "c16", "c8"))}
+
+_VECTORS = {
+    "coordinates": "for elasticity: a row for each node, which gives the rigid-body modes",
+    "near_null_space": "columns that the matrix nearly annihilates, for multigrid",
+    "null_space": "columns that a singular matrix annihilates",
+}
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,8 @@ class _Csr(NamedTuple):
 def options() -> dict[str, str]:
     """The keyword options of `solve` and `Solver`, each with a line on what it means."""
     table = _core.default_options()
-    return {name.replace("-", "_"): text for name, _, text in table if name != "warm-start"}
+    named = {name.replace("-", "_"): text for name, _, text in table if name != "warm-start"}
+    return named | _VECTORS
 
 
 def _as_csr(matrix: Any) -> _Csr:
@@ -100,14 +107,25 @@ class _System:
             raise InvalidValue("give the first guess as x0, in place of warm_start")
         offsets, columns = _indices(csr.offsets, queue), _indices(csr.columns, queue)
         values = memory_of(_converted(csr.values, "A", dtype), queue)
-        self.borrowed = () if lasting else (offsets, columns, values)
+        self.borrowed = [] if lasting else [offsets, columns, values]
         entries = (
             *(self.rows, csr.shape[1], len(csr.values), _SCALARS[dtype]),
             *(offsets.address, offsets.dtype.itemsize, columns.address, columns.dtype.itemsize),
             values.address,
         )
-        texts = {name.replace("_", "-"): str(value).lower() for name, value in given.items()}
-        self.handle = _core.create(queue.handle, entries, texts, not lasting, warm_start)
+        named = {name.replace("_", "-"): self.option(name, value) for name, value in given.items()}
+        self.handle = _core.create(queue.handle, entries, named, not lasting, warm_start)
+
+    def option(self, name: str, value: Option) -> str | _core.Vector:
+        if name not in _VECTORS:
+            return str(value).lower()
+        array = as_array(value)
+        if array.ndim not in (1, 2):
+            raise InvalidValue(f"{name} has the shape {tuple(array.shape)}, and is no table")
+        dtype = np.dtype(float) if name == "coordinates" else self.dtype
+        self.borrowed.append(memory_of(_converted(array, name, dtype, copy=True), self.queue))
+        columns = array.shape[1] if array.ndim == 2 else 1
+        return self.borrowed[-1].address, _SCALARS[dtype], array.shape[0], columns
 
     def vector(self, array: Any, name: str, copy: bool = False) -> Any:
         if array.ndim not in (1, 2) or array.shape[0] != self.rows:

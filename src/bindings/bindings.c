@@ -19,6 +19,23 @@ void weft_options_destroy(weft_options *options) {
     free(options);
 }
 
+weft_status weft_options_set_vector(weft_options *options, const char *name, weft_vector vector) {
+    if (!options || !name)
+        return weft_fail(WEFT_INVALID_VALUE, "the options or the name is NULL");
+    if (!strcmp(name, "coordinates"))
+        options->multigrid.coordinates = vector;
+    else if (!strcmp(name, "near-null-space"))
+        options->multigrid.near_null_space = vector;
+    else if (!strcmp(name, "null-space"))
+        options->multigrid.null_space = vector;
+    else
+        return weft_fail(
+            WEFT_INVALID_VALUE,
+            "unknown option '%s': the vectors are coordinates, near-null-space and null-space",
+            name);
+    return WEFT_OK;
+}
+
 weft_status weft_solver_solve_column(weft_solver *solver, weft_vector b, weft_vector x,
                                      int64_t *iterations, double *residual) {
     if (!iterations || !residual)

@@ -1,6 +1,8 @@
 /* Allocating, copying and filling: the checks in front of the pool and the back ends. */
 #include "runtime/runtime.h"
 
+#include <weft/arrays.h>
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -37,6 +39,20 @@ weft_status weft_alloc(weft_queue *queue, weft_memory_kind kind, int64_t count, 
                          weft_message());
     memcpy(pointer, &base, sizeof base);
     return weft_get_settings()->debug ? poison(queue, kind, base, bytes) : WEFT_OK;
+}
+
+weft_status weft_alloc_filled(weft_queue *queue, int64_t count, size_t size, const void *from,
+                              void *pointer) {
+    WEFT_TRY(weft_alloc(queue, WEFT_MEMORY_DEVICE, count, size, pointer));
+    void *base;
+    memcpy(&base, pointer, sizeof base);
+    const weft_status status = from ? weft_copy(queue, base, from, count * size)
+                                    : weft_memset(queue, base, 0, count * size);
+    if (status) {
+        weft_free(queue, base);
+        memset(pointer, 0, sizeof base);
+    }
+    return status;
 }
 
 weft_status weft_free(weft_queue *queue, const void *pointer) {

@@ -211,7 +211,23 @@ TEST(neighbouring_arrays_have_their_own_mirrors) {
     assert_fails(weft_update_device(test_queue, x, 4), WEFT_INVALID_VALUE, "not within");
 }
 
+static void arrays_start_as_zeros_or_copies(void **state) {
+    (void)state;
+    int *zeros, *copy, *refused;
+    assert_ok(weft_new(test_queue, &zeros, N));
+    assert_ok(weft_memset(test_queue, zeros, 1, BYTES));
+    assert_ok(weft_free(test_queue, zeros));
+    assert_ok(weft_new_zeroed(test_queue, &zeros, N));
+    assert_ok(add_index(test_queue, weft_range(N), zeros));
+    assert_ok(weft_new_copy(test_queue, &copy, zeros, N));
+    expect_line(from_device(copy, BYTES), 0, 1);
+    assert_fails(weft_new_copy(test_queue, &refused, copy, N + 1), WEFT_INVALID_VALUE, "overruns");
+    assert_null(refused);
+    weft_free_all(test_queue, zeros, refused, copy);
+}
+
 DEVICE_TESTS(cmocka_unit_test(kernels_and_copies_use_every_kind),
+             cmocka_unit_test(arrays_start_as_zeros_or_copies),
              cmocka_unit_test(host_and_device_take_turns_with_shared_memory),
              cmocka_unit_test(asynchronous_copies_keep_the_queues_order),
              cmocka_unit_test(large_unaligned_copies_and_fills_touch_only_their_bytes),

@@ -12,6 +12,7 @@ program fortran_checks
     real(real32) :: single(2)
     complex(real64) :: z(2)
     complex(real32) :: w(2)
+    real(real64), target :: nodes(7, 2) = 0
     integer :: stat
 
     call solver%solve(b, x(:2), stat)
@@ -47,6 +48,10 @@ program fortran_checks
     call refused(WEFT_INVALID_VALUE)
     call solver%create([1, 2], [1], [1d0], device="abacus", stat=stat)
     call refused(WEFT_INVALID_DEVICE)
+    call solver%set("precond", "amg")
+    call solver%set_vectors("coordinates", nodes)
+    call solver%create([1, 2], [1], [1d0], stat=stat)
+    call refused(WEFT_INVALID_VALUE)
     call solver%destroy()
     call solver%create([1, 2], [1, 1], [1d0])
 

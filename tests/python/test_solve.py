@@ -113,6 +113,20 @@ class Reuse(unittest.TestCase):
         self.assertRaisesRegex(TypeError, "b is complex", weft.Solver(A).solve, 1j * B)
         assert_allclose(weft.Solver(A, dtype=complex).solve(1j * B), 1j * X, atol=1e-5)
 
+    @unittest.skipUnless(ON_CPU, "multigrid costs a device seconds of compiling")
+    def test_vectors_reach_multigrid(self):
+        big = laplacian(40)
+        scale = 2 + np.sin(np.arange(1600) ** 2)
+        scaled, counts = sp.diags_array(scale) @ big @ sp.diags_array(scale), []
+        for vector in (np.ones(1600), 1 / scale):
+            solver = weft.Solver(scaled, precond="amg", near_null_space=vector)
+            solver.solve(scale)
+            counts.append(solver.reports[0].iterations)
+        self.assertLess(counts[1], counts[0])
+        self.assertIn("1600", solver.describe())
+        with self.assertRaisesRegex(weft.InvalidValue, "coordinates are of 7 nodes"):
+            weft.Solver(big, precond="amg", coordinates=np.ones((7, 2)))
+
     def test_as_scipys_preconditioner(self):
         assert_allclose(weft.Solver(A, **PLAIN).matvec(B), B / 4)
         x, failed = scipy.sparse.linalg.cg(A, B, M=weft.Solver(A, **PLAIN), rtol=1e-10)

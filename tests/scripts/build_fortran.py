@@ -24,6 +24,7 @@ class Fortran(Case):
             "tolerance",
             "counting from 1",
             "abacus",
+            "coordinates are of 7 nodes",
         ):
             self.assertIn(cause, done.stdout)
         self.assertIn("weft: columns and values differ in size", done.stderr)
