@@ -43,7 +43,7 @@ endif()
 # The library carries the kernel language's headers, for devices to compile at run time.
 file(GLOB_RECURSE own_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
      include/weft/kernel/*.h)
-list(APPEND own_headers weft/kernel.h weft/status.h weft/heap.h weft/texture.h)
+list(APPEND own_headers weft/kernel.h weft/status.h weft/heap.h weft/texture.h weft/weft.h)
 list(TRANSFORM own_headers REPLACE ".+" "OWN_HEADER(\"\\0\")\n" OUTPUT_VARIABLE own_header_lines)
 string(JOIN "" own_header_lines ${own_header_lines})
 file(CONFIGURE OUTPUT generated/own_headers.inc CONTENT "${own_header_lines}")

@@ -17,4 +17,10 @@
 #include <weft/texture.h>
 #include <weft/view.h>
 
+/* Devices skip the host's headers, so they would miss these, which those include. */
+#include <weft/kernel/complex.h>
+#include <weft/kernel/csr.h>
+#include <weft/kernel/layouts.h>
+#include <weft/kernel/view.h>
+
 #endif

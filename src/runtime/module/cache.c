@@ -68,7 +68,8 @@ static bool load_from(const char *directory, bool of_site, const weft_text *key,
     uint32_t stored;
     const size_t header = sizeof stored + key->count + 1;
     weft_text file = {0};
-    bool valid = !weft_append_file(&file, path) && file.count > header &&
+    /* A miss is no failure, so it must not replace the thread's message. */
+    bool valid = !access(path, R_OK) && !weft_append_file(&file, path) && file.count > header &&
                  !memcmp(file.items + sizeof stored, key->items, key->count + 1);
     if (valid) {
         memcpy(&stored, file.items, sizeof stored);
