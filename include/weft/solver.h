@@ -69,6 +69,8 @@ weft_status weft_options_set(weft_options *options, const char *name, const char
 /* The options' names and one-line descriptions, by index. NULL past the last. */
 const char *weft_option_name(int index);
 const char *weft_option_help(int index);
+/* The values that an option can take, ended by NULL. NULL for a number. */
+const char *const *weft_option_choices(int index);
 
 /* Writes an option's value as weft_options_set takes it. */
 weft_status weft_options_get(const weft_options *options, const char *name, char *value,

@@ -5,6 +5,7 @@
 #include <weft/algorithms.h>
 #include <weft/arrays.h>
 #include <weft/assembly.h>
+#include <weft/choice.h>
 #include <weft/formats.h>
 #include <weft/gallery.h>
 #include <weft/heap.h>

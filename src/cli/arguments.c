@@ -5,16 +5,35 @@
 #include <getopt.h>
 #include <stdlib.h>
 
-enum { FIRST_CODE = 256 };
+enum { FIRST_CODE = 256, HELP_INDENT = 30, HELP_WIDTH = 100 };
+
+/* Prints words from `column` on, and goes on under the descriptions when a line is full. */
+static int print_words(int column, const char *text) {
+    while (*text) {
+        const int length = (int)strcspn(text, " ");
+        if (column + 1 + length > HELP_WIDTH)
+            column = printf("\n%*s", HELP_INDENT, "") - 1;
+        column += printf(" %.*s", length, text);
+        text += length + (text[length] != 0);
+    }
+    return column;
+}
 
 static void print_help(const char *usage, const cli_option *options) {
     printf("usage: weft %s\n", usage);
     for (const cli_option *option = options; option->name; ++option) {
         char form[64];
         const char letter[] = {'-', option->letter, ',', ' ', 0};
-        snprintf(form, sizeof form, "%s--%s %s", option->letter ? letter : "", option->name,
+        snprintf(form, sizeof form, "  %s--%s %s", option->letter ? letter : "", option->name,
                  option->placeholder ? option->placeholder : "");
-        printf("  %-26s %s\n", form, option->help);
+        print_words(printf("%-*s", HELP_INDENT, form), option->help);
+        int column = HELP_WIDTH;
+        for (const char *const *choice = option->choices; choice && *choice; ++choice) {
+            snprintf(form, sizeof form, "%s%s%s", choice == option->choices ? "[" : "", *choice,
+                     choice[1] ? "," : "]");
+            column = print_words(column, form);
+        }
+        putchar('\n');
     }
 }
 

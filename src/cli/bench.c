@@ -117,8 +117,8 @@ static void print(const benchmark *bench, bool json) {
 static weft_status run(int argc, char **argv, benchmark *bench) {
     const char *operands[2], *device = NULL, *json = NULL;
     const cli_option options[] = {
-        {"device", 0, "NAME", "auto, cpu, cuda[:N] or opencl[:N]", &device},
-        {"json", 0, NULL, "print one JSON object", &json},
+        {"device", 0, "NAME", "auto, cpu, cuda[:N] or opencl[:N]", .value = &device},
+        {"json", 0, NULL, "print one JSON object", .value = &json},
         {0}};
     WEFT_TRY(parse_arguments(argc, argv, "bench spmv FILE|gallery:NAME:SIZE [options]", options,
                              operands, 2));

@@ -30,6 +30,7 @@ typedef struct {
     char letter;
     const char *placeholder, *help;
     const char **value;
+    const char *const *choices; /* optional, for the help; ended by NULL */
 } cli_option;
 
 /* Reads the options and exactly `count` operands. `usage` is the line after "weft". --help prints

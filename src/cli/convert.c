@@ -4,7 +4,8 @@
 int convert_command(int argc, char **argv) {
     const char *paths[2], *dense = NULL;
     const cli_option options[] = {
-        {"dense", 0, NULL, "convert a vector or dense array, not a sparse matrix", &dense}, {0}};
+        {"dense", 0, NULL, "convert a vector or dense array, not a sparse matrix", .value = &dense},
+        {0}};
     weft_host_csr matrix = {0};
     weft_host_dense array = {0};
     weft_status status =

@@ -114,7 +114,7 @@ static void print_devices(const char *json, bool failures) {
 
 int devices_command(int argc, char **argv) {
     const char *json = NULL;
-    const cli_option options[] = {{"json", 0, NULL, "print one JSON object", &json}, {0}};
+    const cli_option options[] = {{"json", 0, NULL, "print one JSON object", .value = &json}, {0}};
     weft_device *chosen = NULL;
     weft_status status = parse_arguments(argc, argv, "devices [--json]", options, NULL, 0);
     status = status ? status : weft_device_find("auto", &chosen);

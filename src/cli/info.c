@@ -116,9 +116,10 @@ static weft_status print_pattern(const inspection *info) {
 static weft_status run(int argc, char **argv, inspection *info) {
     const char *source, *device = NULL, *json = NULL, *picture = NULL;
     const cli_option options[] = {
-        {"device", 0, "NAME", "auto, cpu, cuda[:N] or opencl[:N]", &device},
-        {"picture", 0, "FILE", "draw the pattern in an SVG file, not in the terminal", &picture},
-        {"json", 0, NULL, "print one JSON object", &json},
+        {"device", 0, "NAME", "auto, cpu, cuda[:N] or opencl[:N]", .value = &device},
+        {"picture", 0, "FILE", "draw the pattern in an SVG file, not in the terminal",
+         .value = &picture},
+        {"json", 0, NULL, "print one JSON object", .value = &json},
         {0}};
     WEFT_TRY(
         parse_arguments(argc, argv, "info FILE|gallery:NAME:SIZE [options]", options, &source, 1));

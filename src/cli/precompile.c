@@ -42,10 +42,13 @@ static weft_status precompile(int argc, char **argv) {
     const char *architectures = NULL, *directory = NULL, *libraries = NULL, *patterns = NULL;
     const cli_option options[] = {
         {"arch", 0, "LIST", "compute capabilities, such as 80,90 (this machine's GPU)",
-         &architectures},
-        {"output", 'o', "DIR", "a directory for $WEFT_SITE_CACHE (your own cache)", &directory},
-        {"library", 0, "LIST", "shared libraries whose kernels to compile too", &libraries},
-        {"only", 0, "PATTERNS", "for MODULE/KERNEL, such as 'heat* *_f64' (all)", &patterns},
+         .value = &architectures},
+        {"output", 'o', "DIR", "a directory for $WEFT_SITE_CACHE (your own cache)",
+         .value = &directory},
+        {"library", 0, "LIST", "shared libraries whose kernels to compile too",
+         .value = &libraries},
+        {"only", 0, "PATTERNS", "for MODULE/KERNEL, such as 'heat* *_f64' (all)",
+         .value = &patterns},
         {0}};
     WEFT_TRY(parse_arguments(argc, argv, "precompile [options]", options, NULL, 0));
     int architecture = 0;

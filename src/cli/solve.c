@@ -17,24 +17,30 @@ static weft_status upload_vectors(job *work) {
     return WEFT_OK;
 }
 
+static void drop_run(job *work) {
+    weft_solver_destroy(work->solver);
+    weft_matrix_destroy(work->matrix);
+    work->solver = NULL;
+    work->matrix = NULL;
+}
+
 /* The clock runs from plain CSR arrays on the device until x is there. */
-static weft_status time_run(const solve_front *front, const request *wanted, job *work,
-                            weft_matrix **matrix, weft_solver **solver, timing *spent) {
+static weft_status time_run(const solve_front *front, job *work, const weft_options *options) {
     double start, ready, end;
-    if (wanted->options.warm_start)
+    drop_run(work);
+    if (options->warm_start)
         WEFT_TRY(weft_vector_copy(work->queue, work->device_x, as_vector(&work->x)));
     WEFT_TRY(read_clock(work->queue, &start));
-    WEFT_TRY(front->make_matrix(work, matrix));
-    WEFT_TRY(weft_solver_create(*matrix, &wanted->options, solver));
+    WEFT_TRY(front->make_matrix(work, &work->matrix));
+    WEFT_TRY(weft_solver_create(work->matrix, options, &work->solver));
     WEFT_TRY(read_clock(work->queue, &ready));
     const weft_status status =
-        weft_solver_solve(*solver, work->device_b, work->device_x, work->reports);
+        weft_solver_solve(work->solver, work->device_b, work->device_x, work->reports);
     if (status && status != WEFT_NOT_CONVERGED)
         return status;
     snprintf(work->verdict, sizeof work->verdict, "%s", status ? weft_message() : "");
     WEFT_TRY(read_clock(work->queue, &end));
-    work->format = weft_matrix_format_name(*matrix);
-    *spent = (timing){ready - start, end - ready};
+    work->timings[work->runs++] = (timing){ready - start, end - ready};
     return WEFT_OK;
 }
 
@@ -50,15 +56,14 @@ static weft_status run_repeatedly(const solve_front *front, const request *wante
     work->timings = calloc(wanted->repeat, sizeof *work->timings);
     if (!work->reports || !work->timings)
         return weft_fail(WEFT_OUT_OF_MEMORY, "out of host memory");
-    weft_status status = WEFT_OK;
-    for (int64_t run = 0; run < wanted->repeat && !status; ++run) {
-        weft_matrix *matrix = NULL;
-        weft_solver *solver = NULL;
-        status = time_run(front, wanted, work, &matrix, &solver, &work->timings[run]);
-        weft_solver_destroy(solver);
-        weft_matrix_destroy(matrix);
-    }
-    qsort(work->timings, wanted->repeat, sizeof *work->timings, by_total);
+    weft_status status;
+    weft_options options = wanted->options;
+    start_watching(front, &options);
+    do
+        status = time_run(front, work, &options);
+    while (!status && work->runs < wanted->repeat && !was_interrupted());
+    stop_watching();
+    qsort(work->timings, work->runs, sizeof *work->timings, by_total);
     return status;
 }
 
@@ -71,7 +76,7 @@ static weft_status solve(const solve_front *front, const request *wanted, job *w
         WEFT_TRY(front->write_solution(wanted, work));
     }
     if (front->prints)
-        print_report(wanted, work);
+        WEFT_TRY(report_outcome(wanted, work));
     return *work->verdict ? weft_fail(WEFT_NOT_CONVERGED, "%s", work->verdict) : WEFT_OK;
 }
 
@@ -82,6 +87,7 @@ int run_solve(int argc, char **argv, const solve_front *front) {
     status = status ? status : solve(front, &wanted, &work);
     status = front->agree ? front->agree(status) : status;
     const int code = front->prints ? exit_status(status) : exit_code(status);
+    drop_run(&work);
     weft_vector_destroy(work.queue, &work.device_b);
     weft_vector_destroy(work.queue, &work.device_x);
     release_csr(work.queue, &work.csr);

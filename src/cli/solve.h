@@ -5,7 +5,7 @@
 #include "cli.h"
 
 typedef struct {
-    const char *source, *rhs, *guess, *output, *device, *json;
+    const char *source, *rhs, *guess, *output, *device, *json, *explain, *history, *plot;
     int64_t repeat;
     weft_options options;
 } request;
@@ -26,9 +26,12 @@ typedef struct {
     double read_seconds, upload_seconds;
 
     weft_vector device_b, device_x;
+    weft_matrix *matrix; /* these two are those of the latest run */
+    weft_solver *solver;
     weft_report *reports;
+    int64_t runs;
     timing *timings;
-    const char *format;
+
     char verdict[1024]; /* the message, if it did not converge */
 } job;
 
@@ -60,8 +63,12 @@ weft_status read_system(const request *wanted, job *work);
 typedef weft_status dense_reader(const char *path, int64_t rows, weft_host_dense *dense);
 weft_status read_vectors(const request *wanted, int64_t rows, dense_reader *read, job *work);
 
-/* solve_report.c */
-weft_report overall_report(const job *work);
-void print_report(const request *wanted, const job *work);
+/* solve_watch.c: the progress line and Ctrl-C, through the options' callback. */
+void start_watching(const solve_front *front, weft_options *options);
+bool was_interrupted(void);
+void stop_watching(void);
+
+/* solve_report.c: writes the history, and prints the outcome. */
+weft_status report_outcome(const request *wanted, const job *work);
 
 #endif

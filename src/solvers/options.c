@@ -54,6 +54,11 @@ const char *weft_option_help(int index) {
     return entry ? entry->help : NULL;
 }
 
+const char *const *weft_option_choices(int index) {
+    const weft_option *entry = index < 0 ? NULL : row_at(index);
+    return entry ? entry->choices : NULL;
+}
+
 static const weft_option *find(const void *options, const char *name, const char *value) {
     if (!options || !name || !value) {
         weft_fail(WEFT_INVALID_VALUE, "the options, a name or a value is NULL");

@@ -66,3 +66,9 @@ weft_status weft_replace_file(const char *path, weft_file_writer *writer, const 
         unlink(temporary);
     return status;
 }
+
+/* XML has no way to write most control characters. */
+void weft_write_xml_text(FILE *stream, const char *text) {
+    for (const unsigned char *c = (const unsigned char *)text; *c; ++c)
+        fprintf(stream, *c < ' ' ? "&#xFFFD;" : strchr("<>&", *c) ? "&#%d;" : "%c", *c);
+}

@@ -13,4 +13,7 @@ typedef weft_status weft_file_writer(FILE *stream, const void *contents);
  * followed, permissions are kept, and a pipe or device is written in place. */
 weft_status weft_replace_file(const char *path, weft_file_writer *writer, const void *contents);
 
+/* Writes UTF-8 text so that none of it is taken for markup. */
+void weft_write_xml_text(FILE *stream, const char *text);
+
 #endif

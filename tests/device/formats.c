@@ -257,7 +257,7 @@ TEST(one_solver_follows_its_matrix_through_every_format) {
     const weft_c128 *b = random_values(a.scalar, a.rows, 3);
     weft_solver *solver;
     weft_report reports[WEFT_FORMAT_HYB + 1];
-    assert_ok(weft_solver_create(matrix, NULL, &solver));
+    assert_ok(weft_solver_create(matrix, &(weft_options){.precond = WEFT_PRECOND_JACOBI}, &solver));
     FOR_FORMATS(format) {
         weft_c128 *x = host_array(a.rows * sizeof *x);
         convert(matrix, format, 0);

@@ -58,7 +58,8 @@ TEST(the_method_follows_the_matrix_in_every_type) {
             if (s >= 2)
                 twist(&a);
             const weft_report report =
-                check_solves(&a, (weft_options){0}, random_values(a.scalar, a.rows, 1));
+                check_solves(&a, (weft_options){.precond = WEFT_PRECOND_JACOBI},
+                             random_values(a.scalar, a.rows, 1));
             assert_int_equal(report.chosen.solver,
                              symmetric ? WEFT_METHOD_CG : WEFT_METHOD_BICGSTAB);
             assert_true(report.iterations < 60);
@@ -103,8 +104,9 @@ TEST(cg_takes_as_many_iterations_as_serial_code) {
                            WEFT_F64);
         const double *b = random_values(WEFT_F64, a.rows, 2);
         const int expected = serial_jacobi_cg(&a, b);
-        assert_in_range(check_solves(&a, (weft_options){0}, b).iterations, expected - 2,
-                        expected + 2);
+        assert_in_range(
+            check_solves(&a, (weft_options){.precond = WEFT_PRECOND_JACOBI}, b).iterations,
+            expected - 2, expected + 2);
     }
 }
 
@@ -168,8 +170,9 @@ TEST(failures_are_reported_with_a_finite_x) {
 
     const weft_host_csr a = gallery_matrix("poisson7", 8, WEFT_F64);
     double *rhs = random_values(WEFT_F64, a.rows, 4), *y = host_array(a.rows * 8);
-    assert_fails(solve(&a, (weft_options){.max_iter = 11}, rhs, y, &report), WEFT_NOT_CONVERGED,
-                 "iteration limit after 11");
+    assert_fails(
+        solve(&a, (weft_options){.precond = WEFT_PRECOND_JACOBI, .max_iter = 11}, rhs, y, &report),
+        WEFT_NOT_CONVERGED, "iteration limit after 11");
     assert_true(report.residual < 0.1 && fabs(report.residual - true_residual(&a, rhs, y)) < 1e-12);
     assert_fails(solve(&a, (weft_options){.tol = 1e-19}, rhs, y, &report), WEFT_NOT_CONVERGED,
                  "precision limit");
@@ -186,7 +189,7 @@ TEST(a_solver_follows_new_values_and_solves_each_column) {
     weft_solver *solver;
     weft_report reports[2];
     assert_ok(weft_matrix_from_host(test_queue, &a, &matrix));
-    assert_ok(weft_solver_create(matrix, NULL, &solver));
+    assert_ok(weft_solver_create(matrix, &(weft_options){.precond = WEFT_PRECOND_JACOBI}, &solver));
     assert_ok(
         weft_copy(test_queue, weft_matrix_csr(matrix).values, later.values, a.offsets[a.rows] * 8));
     assert_ok(weft_matrix_values_changed(matrix));
@@ -215,7 +218,8 @@ TEST(options_read_back_and_unknown_ones_are_refused) {
     assert_true(replayed.tol == 2.5e-7 && replayed.max_iter == 1000 && replayed.warm_start &&
                 replayed.solver == WEFT_METHOD_BICGSTAB);
     assert_fails(weft_options_set(&options, "tolerance", "1"), WEFT_INVALID_VALUE, "precond, tol");
-    assert_fails(weft_options_set(&options, "precond", "magic"), WEFT_INVALID_VALUE, "none, jacobi");
+    assert_fails(weft_options_set(&options, "precond", "magic"), WEFT_INVALID_VALUE,
+                 "none, jacobi");
 }
 
 DEVICE_TESTS(cmocka_unit_test(the_method_follows_the_matrix_in_every_type),

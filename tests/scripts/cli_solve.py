@@ -1,9 +1,23 @@
 """The command-line contract of `weft solve`, `convert`, `check` and `bench`."""
 
+import csv
 import json
 import os
+import pty
+import signal
+import subprocess
+from xml.etree import ElementTree
 
-from cli_support import CliTest, main, read_entries, read_vector, relative_residual, solve, weft
+from cli_support import (
+    WEFT,
+    CliTest,
+    main,
+    read_entries,
+    read_vector,
+    relative_residual,
+    solve,
+    weft,
+)
 
 HEAD = "%%MatrixMarket matrix coordinate real general\n"
 SMALL = HEAD + "2 2 4\n1 1 4\n1 2 1\n2 1 2\n2 2 3\n"
@@ -13,7 +27,7 @@ class Solve(CliTest):
     def test_report_and_written_solution(self):
         matrix, x = self.folder / "a.mtx.gz", self.folder / "x.mtx"
         self.assertEqual(weft("convert", "gallery:porous7:12", matrix).returncode, 0)
-        code, report = solve(matrix, "-o", x, "--repeat", 3)
+        code, report = solve(matrix, "-o", x, "--repeat", 3, "--precond", "jacobi")
         self.assertEqual((code, report["status"]), (0, "converged"))
         self.assertEqual(
             (report["solver"], report["precond"], report["rows"]), ("cg", "jacobi", 1728)
@@ -55,7 +69,8 @@ class Solve(CliTest):
 
     def test_not_converged_still_writes_x(self):
         x = self.folder / "x.mtx"
-        done = weft("solve", "gallery:poisson7:12", "--max-iter", 12, "-o", x, "--json")
+        options = ["--solver", "cg", "--max-iter", 12, "-o", x, "--json"]
+        done = weft("solve", "gallery:poisson7:12", *options)
         report = json.loads(done.stdout)
         self.assertEqual(
             (done.returncode, report["status"], report["iterations"]), (1, "iteration limit", 12)
@@ -63,6 +78,57 @@ class Solve(CliTest):
         self.assertIn("raise max-iter", done.stderr)
         self.assertLess(report["residual"], 1)
         self.assertEqual(len(read_vector(x)), 1728)
+
+    def test_the_explained_choice_replays(self):
+        x, again = self.folder / "x.mtx", self.folder / "again.mtx"
+        report = solve("gallery:convect7:6", "--explain", "-o", x)[1]
+        self.assertIn("not Hermitian", report["reasons"])
+        self.assertIn("entries in the factors", report["precond_summary"])
+        solve("gallery:convect7:6", *report["replay"].split(), "-o", again)
+        self.assertEqual(again.read_text(), x.read_text())
+        self.assertIn(report["replay"], weft("solve", "gallery:convect7:6", "--explain").stdout)
+
+    def test_a_small_system_stays_on_the_cpu(self):
+        report = solve("gallery:poisson7:4", "--device", "auto")[1]
+        self.assertEqual(report["device"], "cpu")
+        self.assertIn("too small", report["device_reason"])
+
+    def test_help_lists_every_option_and_choice(self):
+        text = weft("solve", "--help").stdout
+        for word in ("--explain", "--factorization", "--drop-tol", "bicgstab", "block-jacobi"):
+            self.assertIn(word, text)
+        self.assertLessEqual(max(map(len, text.splitlines())), 100)
+
+    def test_history_as_table_and_plot(self):
+        matrix, table, plot = (self.folder / name for name in ("<a>&é.mtx", "h.csv", "h.svg"))
+        weft("convert", "gallery:poisson7:6", matrix)
+        report = solve(matrix, "--solver", "cg", "--history", table, "--plot", plot)[1]
+        rows = list(csv.DictReader(table.read_text().splitlines()))
+        self.assertEqual(
+            [int(row["iteration"]) for row in rows], [*range(report["iterations"] + 1)]
+        )
+        self.assertEqual(float(rows[0]["residual"]), 1)
+        self.assertLessEqual(float(rows[-1]["residual"]), 1e-8)
+        picture = ElementTree.parse(plot)
+        self.assertEqual(picture.find("{*}text").text, str(matrix))
+        self.assertEqual(len(picture.find("{*}polyline").get("points").split()), len(rows))
+
+    def test_progress_on_a_terminal_and_interrupt(self):
+        x, (screen, terminal) = self.folder / "x.mtx", pty.openpty()
+        self.addCleanup(os.close, screen)
+        endless = ["--solver", "fixed-point", "--relaxation", "1e-5", "--repeat", "1000000"]
+        command = [WEFT, "solve", "gallery:poisson7:6", *endless, "-o", x, "--json"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal) as running:
+            os.close(terminal)
+            shown = b""
+            while b"residual" not in shown:
+                shown += os.read(screen, 100)
+            running.send_signal(signal.SIGINT)
+            report = json.load(running.stdout)
+        self.assertEqual(running.returncode, 1)
+        self.assertIn(report["status"], ("cancelled", "stagnated"))  # if it came as a run ended
+        self.assertEqual(len(read_vector(x)), 216)
+        self.assertLess(report["residual"], 1)
 
     def test_several_complex_columns_for_a_real_matrix(self):
         b, x = (

@@ -5,11 +5,11 @@
 #ifdef WEFT_SUITESPARSE_LIBRARIES
 #include <cholmod.h>
 
-#define FUNCTIONS(F)                                                                 \
-    F(cholmod_start)                                                                 \
-    F(cholmod_finish)                                                                \
-    F(cholmod_analyze) F(cholmod_factorize) F(cholmod_solve2) F(cholmod_free_factor) \
-        F(cholmod_free_dense)
+/* clang-format off */
+#define FUNCTIONS(F) \
+    F(cholmod_start) F(cholmod_finish) F(cholmod_analyze) F(cholmod_factorize) F(cholmod_solve2) \
+    F(cholmod_free_factor) F(cholmod_free_dense)
+/* clang-format on */
 SUITESPARSE_LIBRARY(cholmod, CHOLMOD_MAIN_VERSION, FUNCTIONS);
 
 typedef struct {
@@ -55,6 +55,7 @@ static weft_status analyse(direct_factors *factors, const direct_matrix *a) {
     common->print = 0;
     common->nmethods = 1; /* METIS would cost more than it saves, and reseeds the caller's rand() */
     common->method[0].ordering = CHOLMOD_AMD;
+    common->supernodal_switch = 64; /* flops for each entry; its own 40 is too eager */
     common->quick_return_if_not_posdef = true;
     if (a->negative_diagonals || a->zero_diagonals)
         common->supernodal = CHOLMOD_SIMPLICIAL;

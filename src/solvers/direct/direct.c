@@ -8,7 +8,7 @@ static const char *const factorizations[] = {"auto", "cholmod", "klu", "umfpack"
 
 const weft_option weft_direct_section[] = {
     {"factorization", CHOICE, offsetof(weft_options, direct.factorization), factorizations,
-     .help = "direct: auto; the sparse cholmod, klu or umfpack; or the dense lu or qr"},
+     .help = "direct: how to factorize; lu and qr are dense (auto)"},
     {"direct-shift", REAL, offsetof(weft_options, direct.shift),
      .help = "direct: a relative shift of the diagonal (none, unless the matrix is singular)"},
     {"least-squares", FLAG, offsetof(weft_options, direct.least_squares), weft_flag_names,

@@ -4,11 +4,11 @@
 #ifdef WEFT_SUITESPARSE_LIBRARIES
 #include <klu.h>
 
-#define FUNCTIONS(F)                                                                 \
-    F(klu_defaults)                                                                  \
-    F(klu_analyze)                                                                   \
-    F(klu_factor) F(klu_z_factor) F(klu_tsolve) F(klu_z_tsolve) F(klu_free_symbolic) \
-        F(klu_free_numeric)
+/* clang-format off */
+#define FUNCTIONS(F) \
+    F(klu_defaults) F(klu_analyze) F(klu_factor) F(klu_z_factor) F(klu_tsolve) F(klu_z_tsolve) \
+    F(klu_free_symbolic) F(klu_free_numeric)
+/* clang-format on */
 SUITESPARSE_LIBRARY(klu, KLU_MAIN_VERSION, FUNCTIONS);
 
 typedef struct {

@@ -4,12 +4,12 @@
 #ifdef WEFT_SUITESPARSE_LIBRARIES
 #include <umfpack.h>
 
-#define FUNCTIONS(F)                                                                        \
-    F(umfpack_dl_defaults)                                                                  \
-    F(umfpack_dl_symbolic)                                                                  \
-    F(umfpack_zl_symbolic) F(umfpack_dl_numeric) F(umfpack_zl_numeric) F(umfpack_dl_wsolve) \
-        F(umfpack_zl_wsolve) F(umfpack_dl_free_symbolic) F(umfpack_zl_free_symbolic)        \
-            F(umfpack_dl_free_numeric) F(umfpack_zl_free_numeric)
+/* clang-format off */
+#define FUNCTIONS(F) \
+    F(umfpack_dl_defaults) F(umfpack_dl_symbolic) F(umfpack_zl_symbolic) F(umfpack_dl_numeric) \
+    F(umfpack_zl_numeric) F(umfpack_dl_wsolve) F(umfpack_zl_wsolve) F(umfpack_dl_free_symbolic) \
+    F(umfpack_zl_free_symbolic) F(umfpack_dl_free_numeric) F(umfpack_zl_free_numeric)
+/* clang-format on */
 SUITESPARSE_LIBRARY(umfpack, UMFPACK_MAIN_VERSION, FUNCTIONS);
 
 typedef struct {

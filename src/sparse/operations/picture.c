@@ -49,12 +49,6 @@ typedef struct {
     int64_t height, width;
 } drawing;
 
-/* XML has no way to write most control characters. */
-static void write_text(FILE *stream, const char *text) {
-    for (const unsigned char *c = (const unsigned char *)text; *c; ++c)
-        fprintf(stream, *c < ' ' ? "&#xFFFD;" : strchr("<>&", *c) ? "&#%d;" : "%c", *c);
-}
-
 static weft_status write_svg(FILE *stream, const void *contents) {
     const drawing *picture = contents;
     const int64_t blocks = picture->height * picture->width;
@@ -67,7 +61,7 @@ static weft_status write_svg(FILE *stream, const void *contents) {
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
             "viewBox=\"0 0 %d %d\" shape-rendering=\"crispEdges\" fill=\"#123c69\">\n<title>",
             zoom * width, zoom * height, width, height);
-    write_text(stream, picture->title ? picture->title : "");
+    weft_write_xml_text(stream, picture->title ? picture->title : "");
     fputs("</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#f6f6f2\"/>\n", stream);
     for (int block = 0; block < blocks; ++block) {
         /* On a logarithmic scale, and never so faint that a lone entry is lost. */

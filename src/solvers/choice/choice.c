@@ -1,0 +1,291 @@
+/* Following the plan: setting a stage up, judging its rounds, and moving on. */
+#include "solvers/choice/choice.h"
+#include "solvers/direct/direct.h"
+#include "solvers/multigrid/multigrid.h"
+#include "solvers/option_table.h"
+#include "sparse/ranks.h"
+
+enum {
+    REFINEMENTS = 3, /* a round of iterations on factors that should need one */
+    GMRES_ON_FACTORS = 30,
+    MOST_REFUSALS = 3, /* of a residual that hides wrong rows, for each stage */
+};
+/* The scaled residual may exceed the tolerance by this much. */
+static const double SCALED_SLACK = 30;
+
+typedef struct {
+    matrix_facts facts;
+    choice_plan plan;
+    int stage, attempt;
+    bool solved; /* the latest column converged */
+    bool multigrid_tried, noted_scaling;
+    int64_t spent, next_look; /* iterations of this column in this stage */
+    double pace;              /* the latest round's gain in log(residual) for each iteration */
+    int refusals;
+    weft_text reasons;
+} choice;
+
+static choice_stage *current(choice *self) {
+    return &self->plan.stages[self->stage];
+}
+
+static void note_facts(choice *self, const weft_matrix *matrix) {
+    const matrix_facts *facts = &self->facts;
+    weft_text *text = &self->reasons;
+    text->count = 0;
+    weft_appendf(text, "the matrix: %.0f rows, %s", facts->rows,
+                 facts->hermitian ? "Hermitian" : "not Hermitian");
+    if (facts->zero_diagonals > 0)
+        weft_appendf(text, ", %.0f zeros on the diagonal", facts->zero_diagonals);
+    else if (weft_has_diagonal(matrix))
+        weft_appendf(text, ", a diagonal of %s", facts->one_signed ? "one sign" : "mixed signs");
+    if (facts->block_size > 1)
+        weft_appendf(text, ", blocks of %d", facts->block_size);
+    if (facts->spread > 10)
+        weft_appendf(text, ", rows that differ in size by %.0e", facts->spread);
+    weft_appendf(text, "\n");
+}
+
+static weft_options options_for(const weft_solver *solver, const choice_stage *stage) {
+    weft_options options = solver->asked;
+    options.precond = stage->precond;
+    if (options.tol == 0)
+        options.tol = weft_is_single(solver->matrix->scalar) ? 1e-5 : 1e-8;
+    if (!options.max_iter)
+        options.max_iter = (int64_t)fmax(10 * solver->all_rows, 10000);
+    if (options.direct.max_flops == 0)
+        options.direct.max_flops = stage->max_flops;
+    if (options.direct.shift == 0)
+        options.direct.shift = stage->shift;
+    options.direct.least_squares |= stage->least_squares;
+    if (options.precond_options.drop_tol == 0)
+        options.precond_options.drop_tol = stage->drop_tol;
+    if (options.precond_options.max_fill == 0)
+        options.precond_options.max_fill = stage->max_fill;
+    return options;
+}
+
+static void start_method(weft_solver *solver, choice *self, int attempt, const char *reason) {
+    self->attempt = attempt;
+    self->spent = self->refusals = 0;
+    self->next_look = current(self)->first_look;
+    solver->chosen.solver = weft_method_for(solver, &self->facts, attempt);
+    if (solver->asked.solver == WEFT_METHOD_AUTO && !weft_krylov_method(solver->chosen.solver))
+        solver->chosen.solver = WEFT_METHOD_BICGSTAB;
+    weft_appendf(&self->reasons, "%s with %s: %s\n", weft_method_names[solver->chosen.solver],
+                 weft_precond_names[solver->chosen.precond], reason);
+}
+
+/* `afresh` drops a preconditioner of the same name, which would otherwise be updated. */
+static weft_status build_stage(weft_solver *solver, const choice_stage *stage, bool afresh) {
+    const weft_space *space = solver->matrix->space;
+    solver->chosen.precond = WEFT_PRECOND_NONE;
+    if (afresh)
+        WEFT_TRY(weft_use_preconditioner(solver));
+    solver->chosen = options_for(solver, stage);
+    WEFT_TRY(weft_ranks_enter(space));
+    return weft_ranks_agree(space, weft_use_preconditioner(solver));
+}
+
+static bool can_pass_over(const weft_solver *solver, weft_status status) {
+    return solver->asked.precond == WEFT_PRECOND_AUTO &&
+           (status == WEFT_UNSUPPORTED || status == WEFT_OUT_OF_MEMORY);
+}
+
+static weft_status is_worth_trying(weft_solver *solver, choice *self, bool *worth) {
+    const choice_stage *stage = current(self);
+    /* The stages for a matrix on which multigrid does not pay follow that for one where it does. */
+    const bool is_fallback = stage->precond == WEFT_PRECOND_AMG ||
+                             (stage->precond == WEFT_PRECOND_JACOBI && stage->budget);
+    *worth = !(is_fallback && self->multigrid_tried);
+    if (stage->if_it_pays)
+        WEFT_TRY(weft_multigrid_pays(solver->matrix, worth));
+    if (stage->if_it_pays && !*worth)
+        weft_appendf(&self->reasons, "not amg: it should not beat Jacobi here\n");
+    self->multigrid_tried |= *worth && stage->precond == WEFT_PRECOND_AMG;
+    return WEFT_OK;
+}
+
+/* Takes the first stage from `first` on that can be built. The plan's last one always can. */
+static weft_status enter_stage(weft_solver *solver, choice *self, int first) {
+    for (self->stage = first;; ++self->stage) {
+        const choice_stage *stage = current(self);
+        bool worth;
+        WEFT_TRY(is_worth_trying(solver, self, &worth));
+        if (!worth)
+            continue;
+        const weft_status status = build_stage(solver, stage, solver->preconditioner_version > 0);
+        if (!status) {
+            start_method(solver, self, 0, stage->reason);
+            return WEFT_OK;
+        }
+        if (!can_pass_over(solver, status) || self->stage + 1 == self->plan.count)
+            return status;
+        weft_appendf(&self->reasons, "not %s: %s\n", weft_precond_names[stage->precond],
+                     weft_message());
+    }
+}
+
+static bool is_same_kind(const matrix_facts *a, const matrix_facts *b) {
+    return a->hermitian == b->hermitian && a->one_signed == b->one_signed &&
+           weft_is_badly_scaled(a) == weft_is_badly_scaled(b);
+}
+
+weft_status weft_set_up(weft_solver *solver) {
+    const bool is_first = !solver->choice;
+    if (is_first && !(solver->choice = calloc(1, sizeof(choice))))
+        return weft_no_host_memory();
+    choice *self = solver->choice;
+    const matrix_facts before = self->facts;
+    WEFT_TRY(weft_inspect(solver, &self->facts));
+    solver->all_rows = self->facts.rows;
+    solver->hermitian = self->facts.hermitian;
+    note_facts(self, solver->matrix);
+    const bool named = solver->asked.precond != WEFT_PRECOND_AUTO;
+    if (self->plan.count && (named || (self->solved && is_same_kind(&before, &self->facts))) &&
+        current(self)->shift == 0 && !current(self)->least_squares) {
+        const weft_status status = build_stage(solver, current(self), false);
+        if (!status)
+            start_method(solver, self, 0, named ? "it was named" : "it suited the earlier values");
+        if (!can_pass_over(solver, status))
+            return status;
+    }
+    self->plan = weft_make_plan(solver, &self->facts);
+    self->solved = true;
+    self->multigrid_tried = self->noted_scaling = false;
+    return enter_stage(solver, self, 0);
+}
+
+/* Factors that do not solve the system are those of a singular matrix. The stage becomes the next
+ * remedy for that, if there is one. After least squares nothing could do better. */
+static bool plan_for_singular(const weft_solver *solver, choice *self) {
+    const weft_direct_options *used = &solver->chosen.direct;
+    if (used->least_squares || used->factorization == WEFT_FACTOR_QR)
+        return false;
+    choice_stage *stage = current(self);
+    stage->least_squares = used->shift > 0;
+    stage->shift = stage->least_squares ? 0 : WEFT_SINGULAR_SHIFT;
+    stage->reason = stage->least_squares ? "least squares suit any singular matrix"
+                                         : "a shift makes most singular matrices regular";
+    stage->max_flops *= 30;
+    return true;
+}
+
+/* Goes to the next method or stage. `round->go_on` says whether there was one. */
+static weft_status move_on(weft_solver *solver, choice *self, weft_round *round, const char *why) {
+    const bool is_direct = solver->chosen.precond == WEFT_PRECOND_DIRECT;
+    const bool has_method =
+        weft_method_for(solver, &self->facts, self->attempt + 1) != WEFT_METHOD_AUTO;
+    /* On trial, only a breakdown is the method's fault rather than the preconditioner's. */
+    const bool keeps_stage = has_method && (!current(self)->budget ||
+                                            (round->stop == BROKE_DOWN && !self->plan.may_factor));
+    round->go_on = keeps_stage || (is_direct ? plan_for_singular(solver, self)
+                                             : self->stage + 1 < self->plan.count);
+    if (!round->go_on)
+        return WEFT_OK;
+    weft_appendf(&self->reasons, "  left after %" PRId64 " iterations, at a residual of %.1e: %s\n",
+                 self->spent, round->residual, why);
+    if (!keeps_stage)
+        return enter_stage(solver, self, self->stage + !is_direct);
+    start_method(solver, self, self->attempt + 1, "it is sturdier");
+    return WEFT_OK;
+}
+
+/* Why the stage is not worth going on with, or NULL if it is. */
+static const char *fault_of(const weft_solver *solver, choice *self, const weft_round *round) {
+    const choice_stage *stage = current(self);
+    if (round->stop == BROKE_DOWN || round->stop == STALLED)
+        return round->stop == STALLED ? "it stagnated" : "it broke down";
+    if (solver->chosen.precond == WEFT_PRECOND_DIRECT)
+        return round->residual < round->before / 4 ? NULL : "the factors are not accurate enough";
+    if (round->stop == REACHED_TARGET)
+        return round->go_on || !self->plan.may_factor ? NULL : "rounding held it back";
+    if (!stage->budget)
+        return NULL;
+    const double pace = log(round->before / round->residual) / (double)round->iterations;
+    /* A pace that has slowed will slow further. The first look mostly shows how rough b is. */
+    const double slowing = self->spent > 3 * stage->first_look ? fmin(pace / self->pace, 1) : 1;
+    const double needed = log(round->residual / round->target) / (pace * slowing);
+    self->pace = pace;
+    return pace > 0 && (double)self->spent + needed <= (double)stage->budget ? NULL
+                                                                             : "it was too slow";
+}
+
+static weft_status judge_progress(weft_solver *solver, choice *self, weft_round *round) {
+    const char *fault = fault_of(solver, self, round);
+    if (!fault)
+        return WEFT_OK;
+    const bool would_go_on = round->go_on;
+    WEFT_TRY(move_on(solver, self, round, fault));
+    round->go_on |= would_go_on; /* with nothing else left, a restart may still help */
+    return WEFT_OK;
+}
+
+/* Where rows differ much in size, the residual says nothing of the small ones. Factors do not mind
+ * that, but they should leave little more than rounding. */
+static weft_status judge_answer(weft_solver *solver, choice *self, weft_round *round) {
+    const double epsilon = weft_is_single(solver->matrix->scalar) ? FLT_EPSILON : DBL_EPSILON;
+    if (solver->chosen.precond == WEFT_PRECOND_DIRECT) {
+        round->go_on = round->rounds && round->residual > 100 * epsilon && !self->refusals++;
+        round->target = round->residual / 2;
+        return WEFT_OK;
+    }
+    if (!weft_is_badly_scaled(&self->facts))
+        return WEFT_OK;
+    double scaled;
+    WEFT_TRY(weft_scaled_residual(solver, round->x, round->r, &scaled));
+    const double allowed = SCALED_SLACK * fmax(round->target, epsilon);
+    if (!(scaled > allowed))
+        return WEFT_OK;
+    round->target = round->residual * fmax(allowed / scaled / 4, epsilon);
+    if (self->refusals++ >= MOST_REFUSALS)
+        return self->plan.may_factor ? move_on(solver, self, round, "small rows stayed wrong")
+                                     : WEFT_OK;
+    if (!self->noted_scaling)
+        weft_appendf(
+            &self->reasons,
+            "  going on past the tolerance: with all rows weighed alike the residual is %.1e\n",
+            scaled);
+    self->noted_scaling = round->go_on = true;
+    return WEFT_OK;
+}
+
+static void set_budget(const weft_solver *solver, choice *self, weft_round *round) {
+    if (solver->chosen.precond == WEFT_PRECOND_DIRECT)
+        round->budget =
+            solver->chosen.solver == WEFT_METHOD_FIXED_POINT ? REFINEMENTS : GMRES_ON_FACTORS;
+    else if (current(self)->budget) {
+        round->budget = weft_min(self->next_look, current(self)->budget);
+        self->next_look = 2 * round->budget;
+    }
+}
+
+weft_status weft_plan_round(weft_solver *solver, weft_round *round) {
+    choice *self = solver->choice;
+    if (solver->asked.solver != WEFT_METHOD_AUTO)
+        return WEFT_OK;
+    self->spent += round->iterations;
+    if (!round->rounds) {
+        self->spent = self->refusals = 0;
+        self->next_look = current(self)->first_look;
+    }
+    if (round->converged)
+        WEFT_TRY(judge_answer(solver, self, round));
+    else if (round->rounds)
+        WEFT_TRY(judge_progress(solver, self, round));
+    self->solved = round->converged;
+    set_budget(solver, self, round);
+    return WEFT_OK;
+}
+
+void weft_release_choice(weft_solver *solver) {
+    const choice *self = solver->choice;
+    if (self)
+        free(self->reasons.items);
+    free(solver->choice);
+}
+
+const char *weft_solver_reasons(const weft_solver *solver) {
+    const choice *self = solver ? solver->choice : NULL;
+    return self && self->reasons.items ? self->reasons.items : "";
+}

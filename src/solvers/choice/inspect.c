@@ -1,0 +1,120 @@
+/* Gathering the facts that the choice rests on, for much less than a product where it can. */
+#define WEFT_SINGLE_ISA 1
+#include "solvers/choice/inspect_kernels.h"
+
+#include "solvers/choice/choice.h"
+
+enum { FEWEST_SAMPLES = 128, MOST_SAMPLES = 4096, FEW_ENTRIES = 1 << 20 };
+
+/* All of these are summed over the ranks, which will do for the two extremes as well. */
+typedef struct {
+    double rows, entries, positive, negative, zero, largest, inverse_smallest;
+    double unmatched, opposed, aligned, broken[LARGEST_BLOCK + 1];
+} tally;
+
+static inspected view_of(const weft_matrix *matrix) {
+    return (inspected){VALUE_TYPE(matrix->scalar), matrix->csr, matrix->diagonal};
+}
+
+static weft_domain each_diagonal_entry(const weft_solver *solver) {
+    return weft_with_cost(weft_owned_rows(solver), 8);
+}
+
+static double rounding_of(const weft_matrix *matrix) {
+    return weft_is_single(matrix->scalar) ? 1e-5 : 1e-12;
+}
+
+/* The plan recovers from a wrong guess about symmetry. A preconditioner that was named may not, so
+ * then every entry is looked at, unless that would be dear. */
+static weft_status sample_rows(const weft_solver *solver, tally *sums) {
+    const weft_csr *csr = &solver->matrix->csr;
+    const bool all = solver->asked.precond != WEFT_PRECOND_AUTO && csr->entries <= FEW_ENTRIES;
+    const int64_t some = weft_min(weft_max(csr->rows / 64, FEWEST_SAMPLES), MOST_SAMPLES);
+    const int64_t samples = all ? csr->rows : weft_min(csr->rows, some);
+    uint32_t broken = 0;
+    WEFT_TRY(survey_sample(solver->queue, weft_with_cost(weft_range(samples), 100),
+                           view_of(solver->matrix), samples, all ? INT64_MAX : LOOKED_AT,
+                           rounding_of(solver->matrix), &sums->unmatched, &sums->opposed,
+                           &sums->aligned, &broken));
+    for (int size = 2; size <= LARGEST_BLOCK; ++size)
+        sums->broken[size] = (broken >> size & 1) || csr->rows % size;
+    return WEFT_OK;
+}
+
+static weft_status count_here(const weft_solver *solver, tally *sums) {
+    const weft_matrix *matrix = solver->matrix;
+    *sums = (tally){.rows = (double)matrix->csr.rows, .entries = (double)matrix->csr.entries};
+    if (!matrix->csr.rows)
+        return WEFT_OK;
+    double smallest = 1;
+    WEFT_TRY(survey_diagonal(solver->queue, each_diagonal_entry(solver), view_of(matrix),
+                             &sums->positive, &sums->negative, &sums->zero, &sums->largest,
+                             &smallest));
+    sums->inverse_smallest = 1 / smallest;
+    return matrix->matrix_free ? WEFT_OK : sample_rows(solver, sums);
+}
+
+static weft_status sum_over_ranks(weft_solver *solver, tally *sums) {
+    _Static_assert(sizeof *sums <= sizeof solver->state->sums, "the state has room for a tally");
+    WEFT_TRY(weft_copy(solver->queue, solver->state->sums, sums, sizeof *sums));
+    WEFT_TRY(
+        weft_sum_over_ranks(solver->matrix, solver->state->sums, sizeof *sums / sizeof(double)));
+    return weft_copy(solver->queue, sums, solver->state->sums, sizeof *sums);
+}
+
+/* A is Hermitian if (u, A v) is the conjugate of (v, A u) for two unrelated vectors. That takes two
+ * products, but needs no entries, and sees those that join two ranks. */
+static weft_status compare_products(weft_solver *solver, void *vectors[3], matrix_facts *facts) {
+    for (int i = 0; i < 3; ++i)
+        WEFT_TRY(weft_need_vector(solver, &vectors[i]));
+    void *u = vectors[0], *v = vectors[1];
+    double uv[3], vu[3];
+    WEFT_TRY(
+        make_probes(solver->queue, each_diagonal_entry(solver), view_of(solver->matrix), u, v));
+    WEFT_TRY(weft_multiply_and_sum(solver, v, vectors[2], u));
+    WEFT_TRY(weft_read_sums(solver, uv));
+    WEFT_TRY(weft_multiply_and_sum(solver, u, vectors[2], v));
+    WEFT_TRY(weft_read_sums(solver, vu));
+    /* Without a diagonal the probes know nothing of the operator's scale. */
+    const double size = weft_has_diagonal(solver->matrix) ? sqrt(facts->rows) : sqrt(uv[2]);
+    facts->hermitian = hypot(uv[0] - vu[0], uv[1] + vu[1]) <=
+                       rounding_of(solver->matrix) * (size + hypot(uv[0], uv[1]));
+    return WEFT_OK;
+}
+
+weft_status weft_inspect(weft_solver *solver, matrix_facts *facts) {
+    const weft_matrix *matrix = solver->matrix;
+    tally sums;
+    WEFT_TRY(count_here(solver, &sums));
+    if (weft_is_distributed(matrix))
+        WEFT_TRY(sum_over_ranks(solver, &sums));
+    *facts = (matrix_facts){.rows = sums.rows,
+                            .entries = sums.entries,
+                            .zero_diagonals = sums.zero,
+                            .spread = sums.largest * sums.inverse_smallest,
+                            .one_signed = sums.positive == sums.rows || sums.negative == sums.rows,
+                            .hermitian = sums.unmatched == 0,
+                            .diffusive = sums.aligned <= sums.opposed / 10,
+                            .block_size = matrix->matrix_free ? 1 : LARGEST_BLOCK};
+    while (facts->block_size > 1 && sums.broken[facts->block_size] > 0)
+        --facts->block_size;
+    if (!facts->hermitian || !(matrix->matrix_free || weft_is_distributed(matrix)))
+        return WEFT_OK;
+    void *vectors[3] = {0};
+    const weft_status status = compare_products(solver, vectors, facts);
+    for (int i = 0; i < 3; ++i)
+        weft_free(solver->queue, vectors[i]);
+    return status;
+}
+
+weft_status weft_scaled_residual(weft_solver *solver, const void *x, const void *r,
+                                 double *scaled) {
+    void *room = solver->work.vectors.items[1]; /* which is free between rounds */
+    double r_norm, x_norm;
+    WEFT_TRY(divide_by_rows(solver->queue, each_diagonal_entry(solver), view_of(solver->matrix), r,
+                            room));
+    WEFT_TRY(weft_norm_of(solver, room, &r_norm));
+    WEFT_TRY(weft_norm_of(solver, x, &x_norm));
+    *scaled = r_norm / x_norm;
+    return WEFT_OK;
+}
