@@ -80,9 +80,11 @@ static void release_idle(weft_device *device, size_t keep) {
 
 static weft_status add_block(weft_device *device, weft_memory_kind kind, size_t capacity,
                              weft_block **added) {
-    /* The pool may hold as much again as was ever in use, so that a repeated job finds its blocks.
-     */
-    release_idle(device, device->use.peak);
+    /* A driver's pool may hold as much again as was ever in use, so that a repeated job finds its
+     * blocks. The host's memory is cheap to get back and is shared with the whole program, so there
+     * the pool never adds to the peak. */
+    const size_t needed = device->use.used + capacity, peak = device->use.peak;
+    release_idle(device, device->info.wide ? peak : peak > needed ? peak - needed : 0);
     if (!weft_reserve(&device->blocks.items, &device->blocks.capacity, device->blocks.count + 1,
                       sizeof(weft_block)))
         return weft_no_host_memory();

@@ -4,7 +4,7 @@
 #include "solvers/multigrid/aggregate_kernels.h"
 #include "solvers/multigrid/multigrid.h"
 
-enum { LEAST_STRETCH = 1 << 18, MOST_STRETCHES = 32, MOST_ROUNDS = 24, PAIRINGS = 3 };
+enum { PAIRINGS = 3 };
 
 typedef struct {
     weft_queue *queue;
@@ -13,39 +13,11 @@ typedef struct {
     int32_t *spare, *numbers;
 } aggregation;
 
-static weft_status find_roots_in_order(const aggregation *job, root_rule rule) {
-    const int64_t rows = job->graph.csr.rows;
-    int64_t stretches = 1;
-    while (stretches < MOST_STRETCHES && rows / (2 * stretches) >= LEAST_STRETCH / 2)
-        stretches *= 2;
-    const int64_t stretch = (rows + stretches - 1) / stretches;
-    WEFT_TRY(claim_in_order(job->queue, weft_with_cost(weft_range(stretches), (double)stretch + 1),
-                            job->graph, rule, job->roots, stretch, FREE));
-    return stretches == 1 ? WEFT_OK
-                          : claim_in_order(job->queue, weft_range(1), job->graph, rule, job->roots,
-                                           rows, DEFERRED);
-}
-
-/* The first rounds admit only the highest bids. Those take most rows out of the running, so that
- * the others never bid. The last few bidders are not worth their rounds. */
-static weft_status find_roots_by_auction(const aggregation *job, root_rule rule) {
-    const weft_csr *csr = &job->graph.csr;
-    auction sale = {(uint32_t *)job->spare, (uint8_t *)job->numbers, 0, 2 * rule.least + 1};
-    WEFT_TRY(weft_memset(job->queue, sale.wishes, 1, csr->rows));
-    const double cost = weft_row_cost(csr);
-    double admitted = rule.needs_all && csr->rows > 1 << 16 ? 0.5 / cost : 1;
-    for (int round = 0; round < MOST_ROUNDS; ++round, admitted *= 4) {
-        const bool all = admitted >= 1;
-        sale.least_bid = all ? 0 : (uint32_t)((1 - admitted) * UINT32_MAX);
-        int32_t bidders = INT32_MAX;
-        WEFT_TRY(weft_memset(job->queue, sale.bids, 0, csr->cols * sizeof *sale.bids));
-        WEFT_TRY(place_bids(job->queue, weft_over_rows(csr), job->graph, rule, job->roots, sale,
-                            all ? &bidders : NULL));
-        WEFT_TRY(settle_bids(job->queue, weft_over_rows(csr), *csr, job->roots, sale));
-        if (bidders <= csr->rows / (int)KNOB("FEW", 128))
-            break;
-    }
-    return WEFT_OK;
+static weft_status find_roots(const aggregation *job, root_rule rule) {
+    return KNOB("AUCTION", weft_is_wide(job->queue))
+               ? weft_find_roots_by_auction(job->queue, job->graph, rule, job->roots,
+                                            (uint32_t *)job->spare, (uint8_t *)job->numbers)
+               : weft_find_roots_in_order(job->queue, job->graph, rule, job->roots);
 }
 
 static weft_status aggregate_by(aggregation *job, const root_rule *rules, int count,
@@ -61,8 +33,7 @@ static weft_status aggregate_by(aggregation *job, const root_rule *rules, int co
     if (!csr->rows)
         return WEFT_OK;
     for (int i = 0; i < count; ++i)
-        WEFT_TRY(KNOB("AUCTION", weft_is_wide(queue)) ? find_roots_by_auction(job, rules[i])
-                                                      : find_roots_in_order(job, rules[i]));
+        WEFT_TRY(find_roots(job, rules[i]));
     WEFT_TRY(attach_rows(queue, weft_over_rows(csr), job->graph, job->roots, job->spare, NULL));
     weft_graph_view any_coupling = job->graph;
     any_coupling.strength = 0;

@@ -7,6 +7,8 @@ typedef struct {
     weft_queue *queue;
     const weft_multigrid_options *options;
     int depth;
+    bool hermitian;
+
     weft_coarsening kind;
     weft_graph_view rows;
 
@@ -15,6 +17,7 @@ typedef struct {
     weft_scalar graph_scalar;
     weft_aggregates aggregates;
     weft_csr tentative, of_graph, p;
+    weft_csr r_transposed; /* clear if the restriction mirrors the prolongator */
 } coarsening;
 
 static weft_coarsening kind_at(const weft_multigrid_options *options, int depth) {
@@ -48,20 +51,47 @@ static weft_status reproduce_modes(coarsening *job, weft_modes *modes) {
                                    &job->tentative, &job->p);
 }
 
-static weft_status interpolate_graph(coarsening *job, weft_csr *p) {
-    if (job->kind == WEFT_COARSENING_CLASSICAL) {
-        const weft_multigrid_options *options = job->options;
-        const weft_classical_plan plan = {options->strength, (int32_t)options->row_entries,
-                                          options->interpolation == WEFT_INTERPOLATION_DIRECT,
-                                          job->depth < options->aggressive};
-        return weft_classical_prolongator(job->queue, job->graph_scalar, &job->graph.csr, &plan, p);
+/* Takes a prolongator of the graph, and gives that of the rows. */
+static weft_status spread_to_rows(coarsening *job, int block, weft_csr *p) {
+    if (block == 1) {
+        *p = job->of_graph;
+        job->of_graph = (weft_csr){0};
+        return WEFT_OK;
     }
+    const weft_status status =
+        weft_expand_prolongator(job->matrix, job->rows.reach, block, &job->of_graph, p);
+    weft_csr_free(job->queue, &job->of_graph);
+    return status;
+}
+
+static weft_status interpolate_classically(coarsening *job, int block) {
+    const weft_multigrid_options *options = job->options;
+    const weft_classical_plan plan = {options->strength, (int32_t)options->row_entries,
+                                      options->interpolation == WEFT_INTERPOLATION_DIRECT,
+                                      job->depth < options->aggressive};
+    WEFT_TRY(weft_classical_prolongator(job->queue, job->graph_scalar, &job->graph.csr, &plan,
+                                        &job->of_graph));
+    return spread_to_rows(job, block, &job->p);
+}
+
+/* Couplings too weak to join two rows still improve the interpolation between them. */
+static weft_status smooth_aggregates(coarsening *job, int block, bool diffusive, weft_csr *p) {
+    weft_graph_view graph = job->graph;
+    graph.strength *= KNOB("FILTER", 0.3);
+    graph.diffusive = diffusive;
+    WEFT_TRY(weft_smooth_prolongator(job->queue, job->graph_scalar, graph, &job->tentative,
+                                     &job->of_graph));
+    return spread_to_rows(job, block, p);
+}
+
+/* Smoothing the restriction along a flow would undo the upwinding of the coarse operator, and its
+ * smoother would diverge. So the restriction is smoothed by the diffusion alone. */
+static weft_status interpolate_smoothly(coarsening *job, int block) {
     WEFT_TRY(aggregate(job));
     WEFT_TRY(
         weft_plain_prolongator(job->queue, job->graph_scalar, &job->aggregates, &job->tentative));
-    weft_graph_view graph = job->graph;
-    graph.strength *= KNOB("FILTER", 1);
-    return weft_smooth_prolongator(job->queue, job->graph_scalar, graph, &job->tentative, p);
+    WEFT_TRY(smooth_aggregates(job, block, false, &job->p));
+    return job->hermitian ? WEFT_OK : smooth_aggregates(job, block, true, &job->r_transposed);
 }
 
 static weft_status keep_aggregates(coarsening *job, int block, weft_aggregates *plain) {
@@ -82,10 +112,18 @@ static weft_status interpolate(coarsening *job, weft_modes *modes, weft_aggregat
         return reproduce_modes(job, modes);
     if (job->kind == WEFT_COARSENING_PLAIN || job->kind == WEFT_COARSENING_PAIRWISE)
         return keep_aggregates(job, block, plain);
-    WEFT_TRY(interpolate_graph(job, block > 1 ? &job->of_graph : &job->p));
-    return block > 1 ? weft_expand_prolongator(job->matrix, job->rows.reach, block, &job->of_graph,
-                                               &job->p)
-                     : WEFT_OK;
+    return job->kind == WEFT_COARSENING_CLASSICAL ? interpolate_classically(job, block)
+                                                  : interpolate_smoothly(job, block);
+}
+
+static weft_status transpose_restriction(coarsening *job, weft_matrix **r) {
+    const weft_scalar scalar = job->matrix->scalar;
+    weft_csr csr = {0};
+    weft_status status = weft_csr_transpose_pattern(job->queue, scalar, &job->r_transposed, &csr);
+    status = status
+                 ? status
+                 : weft_csr_transpose_values(job->queue, scalar, &job->r_transposed, false, &csr);
+    return weft_finish_matrix(status, job->matrix, &csr, r);
 }
 
 static weft_status make_transfer(const weft_hierarchy *hierarchy, rough_real *reach,
@@ -96,6 +134,7 @@ static weft_status make_transfer(const weft_hierarchy *hierarchy, rough_real *re
                       .queue = matrix->queue,
                       .options = hierarchy->options,
                       .depth = depth,
+                      .hermitian = hierarchy->hermitian,
                       .kind = kind_at(hierarchy->options, depth),
                       .rows = weft_view_of(matrix->scalar, &matrix->csr,
                                            depth ? KNOB("THETA1", hierarchy->options->strength)
@@ -105,7 +144,10 @@ static weft_status make_transfer(const weft_hierarchy *hierarchy, rough_real *re
     job.graph = job.rows;
     level->down.made_by = job.kind;
     const bool has_nodes = modes->block > 1;
-    const weft_status status = interpolate(&job, modes, &level->down.plain);
+    weft_status status = interpolate(&job, modes, &level->down.plain);
+    if (!status && job.r_transposed.offsets)
+        status = transpose_restriction(&job, &level->down.r);
+    weft_csr_free(job.queue, &job.r_transposed);
     if (has_nodes) {
         weft_csr_free(job.queue, &job.graph.csr);
         weft_free(job.queue, job.graph.reach);

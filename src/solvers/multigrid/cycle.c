@@ -66,35 +66,40 @@ static weft_status correct_from(const visit *at, const void *coarse) {
     const weft_grid_transfer *down = &at->level->down;
     if (!down->p)
         return ON_LEVEL(at->hierarchy, at->level, add_correction, down->plain.map, coarse,
-                        at->level == at->hierarchy->levels ? KNOB("OVER", 1.5) : KNOB("OVER1", 1.5),
-                        at->x);
+                        at->level->boost, at->x);
     const weft_product product = {
-        .x = coarse, .z = at->x, .y = at->x, .alpha = {KNOB("OVERS", 1), 0}, .beta = {1, 0}};
+        .x = coarse, .z = at->x, .y = at->x, .alpha = {1, 0}, .beta = {1, 0}};
     return weft_multiply(down->rounded_p ? down->rounded_p : down->p, &product, NULL);
 }
 
 static weft_status solve_level(const weft_hierarchy *hierarchy, const weft_level *level, bool once);
 
-/* x approximates the solution for b, which is first rounded from `outer` if there is one. With
- * `once`, it is a V-cycle. */
-static weft_status cycle(const weft_hierarchy *hierarchy, const weft_level *level,
-                         const void *outer, void *b, void *x, bool once) {
+/* The visit's x approximates the solution for its b, which is first rounded from `outer` if there
+ * is one. With `once`, it is a V-cycle. */
+static weft_status cycle_from(visit at, const void *outer, bool once) {
+    const weft_hierarchy *hierarchy = at.hierarchy;
+    const weft_level *level = at.level;
     const bool coarsest = level == &hierarchy->levels[hierarchy->count - 1];
     if (coarsest && hierarchy->inverse)
-        return weft_solve_coarsest(hierarchy, b, x);
+        return weft_solve_coarsest(hierarchy, at.b, at.x);
     /* An odd number of sweeps change places, so starting in the spare ends in x. */
-    visit at = {hierarchy, level, b, level->colours ? x : level->spare,
-                level->colours ? level->spare : x};
-    WEFT_TRY(
-        ON_LEVEL(hierarchy, level, first_sweep, outer, b, level->weights, level->steps[0], at.x));
+    if (!level->colours)
+        at = (visit){hierarchy, level, at.b, at.spare, at.x};
+    WEFT_TRY(ON_LEVEL(hierarchy, level, first_sweep, outer, at.b, level->weights, level->steps[0],
+                      at.x));
     WEFT_TRY(smooth(&at, false));
     if (!coarsest) {
-        WEFT_TRY(residual(level, b, at.x, at.spare));
+        WEFT_TRY(residual(level, at.b, at.x, at.spare));
         WEFT_TRY(restrict_to(&at, at.spare, level[1].b));
         WEFT_TRY(solve_level(hierarchy, level + 1, once));
         WEFT_TRY(correct_from(&at, level[1].x));
     }
     return smooth(&at, true);
+}
+
+static weft_status cycle(const weft_hierarchy *hierarchy, const weft_level *level, void *x,
+                         bool once) {
+    return cycle_from((visit){hierarchy, level, level->b, x, level->spare}, NULL, once);
 }
 
 /* Sums a visit's inner products. A Hermitian matrix's error is least in its energy, and another's
@@ -112,7 +117,7 @@ static weft_status visit_again_by_krylov(const weft_hierarchy *hierarchy, const 
     const weft_c128 *dots = (const weft_c128 *)level->dots;
     WEFT_TRY(take_dots(hierarchy, level, level->x, level->image, level->dots));
     WEFT_TRY(ON_LEVEL(hierarchy, level, k_residual, dots, level->image, level->b));
-    WEFT_TRY(cycle(hierarchy, level, NULL, level->b, level->second, false));
+    WEFT_TRY(cycle(hierarchy, level, level->second, false));
     WEFT_TRY(take_dots(hierarchy, level, level->second, level->second_image, level->dots + K_DOTS));
     return ON_LEVEL(hierarchy, level, k_combine, dots, level->second, level->x);
 }
@@ -120,20 +125,23 @@ static weft_status visit_again_by_krylov(const weft_hierarchy *hierarchy, const 
 /* From the level's b, which it may overwrite, to its x. */
 static weft_status solve_level(const weft_hierarchy *hierarchy, const weft_level *level,
                                bool once) {
-    WEFT_TRY(cycle(hierarchy, level, NULL, level->b, level->x, once));
+    WEFT_TRY(cycle(hierarchy, level, level->x, once));
     if (once || level->visit == WEFT_CYCLE_V)
         return WEFT_OK;
     if (level->visit == WEFT_CYCLE_K)
         return visit_again_by_krylov(hierarchy, level);
     WEFT_TRY(residual(level, level->b, level->x, level->b));
-    WEFT_TRY(cycle(hierarchy, level, NULL, level->b, level->second, level->visit == WEFT_CYCLE_F));
+    WEFT_TRY(cycle(hierarchy, level, level->second, level->visit == WEFT_CYCLE_F));
     return ON_LEVEL(hierarchy, level, add_correction, NULL, level->second, 1, level->x);
 }
 
 weft_status weft_run_cycle(const weft_hierarchy *hierarchy, const void *r, void *z) {
     const weft_level *finest = hierarchy->levels;
     if (hierarchy->cycle_scalar == hierarchy->scalar)
-        return cycle(hierarchy, finest, NULL, (void *)r, z, false);
-    WEFT_TRY(cycle(hierarchy, finest, r, finest->b, finest->x, false));
-    return ON_LEVEL(hierarchy, finest, widen_result, finest->x, hierarchy->factor, z);
+        return cycle_from((visit){hierarchy, finest, (void *)r, z, finest->spare}, NULL, false);
+    /* Until the end, z has room for two vectors in single precision. */
+    void *second_half =
+        (char *)z + finest->matrix->csr.cols * weft_scalar_size(hierarchy->cycle_scalar);
+    WEFT_TRY(cycle_from((visit){hierarchy, finest, z, finest->spare, second_half}, r, false));
+    return ON_LEVEL(hierarchy, finest, widen_result, finest->spare, hierarchy->factor, z);
 }

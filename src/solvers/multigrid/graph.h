@@ -25,6 +25,7 @@ typedef struct {
      * is 0 for a row that is left to the smoother. */
     rough_real *reach;
     double strength;
+    int32_t diffusive; /* a prolongator is to be smoothed without the flow: see prolongator.c */
 } weft_graph_view;
 
 /* Runs `function(graph, ...)` with the usual type as a constant to the compiler. */

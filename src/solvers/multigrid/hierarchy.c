@@ -56,7 +56,9 @@ static void fill_in_defaults(weft_multigrid_options *options, bool hermitian,
     }
     if (!options->smoother)
         options->smoother = hermitian ? WEFT_SMOOTHER_CHEBYSHEV : WEFT_SMOOTHER_L1_JACOBI;
-    options->cycle = options->cycle ? options->cycle : WEFT_CYCLE_V;
+    const bool plain = options->coarsening == WEFT_COARSENING_PLAIN ||
+                       options->coarsening == WEFT_COARSENING_PAIRWISE;
+    options->cycle = options->cycle ? options->cycle : plain ? WEFT_CYCLE_W : WEFT_CYCLE_V;
     options->precision = options->precision ? options->precision : WEFT_PRECISION_SINGLE;
     options->strength = options->strength > 0 ? options->strength : 0.25;
     options->row_entries = options->row_entries ? options->row_entries : 4;

@@ -52,6 +52,7 @@ typedef struct {
     double condition; /* the largest ratio of the two, which is about the matrix's condition */
 
     weft_matrix *rounded, *product; /* the second is the first, or `matrix` */
+    double boost;                   /* on a correction from plain aggregates */
     double unit;                    /* `product` times this is the level's operator */
     void *weights;                  /* the smoother's, for each row */
     double steps[MAX_SWEEPS];       /* and for each sweep */
@@ -91,7 +92,7 @@ weft_status weft_multigrid_pays(const weft_matrix *matrix, bool *pays);
 /* A view of the matrix without its `reach`. */
 static inline weft_graph_view weft_view_of(weft_scalar scalar, const weft_csr *csr,
                                            double strength) {
-    return (weft_graph_view){*csr, VALUE_TYPE(scalar), NULL, strength};
+    return (weft_graph_view){*csr, VALUE_TYPE(scalar), NULL, strength, false};
 }
 
 /* Allocates and fills the graph's `reach`. */

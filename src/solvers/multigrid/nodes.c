@@ -61,49 +61,58 @@ WEFT_KERNEL(count_nodes, (weft_csr, csr), (int, block), (weft_csr, nodal)) {
         new_offsets(nodal)[node] = list_nodes(csr, block, node, NULL);
 }
 
-/* Adds a row's couplings to its node's, and gives how far its diagonal exceeds them, as a share.
- * With `alike`, only entries between unknowns of one kind count, and with their signs. */
-WEFT_INLINE double add_row(weft_graph_view graph, int block, int64_t row, bool alike,
-                           weft_csr nodal) {
-    const int32_t node = node_of((int32_t)row, block), kind = (int32_t)row - node * block;
-    int64_t at = new_offsets(nodal)[node];
-    const int64_t last = new_offsets(nodal)[node + 1] - 1;
-    const double sign = graph.reach ? value_of(graph.reach[row]) : 1;
-    double diagonal = 0, others = 0;
-    FOR_ROW(graph.csr, row, k) {
-        const int32_t column = weft_csr_column(graph.csr, k), other = node_of(column, block);
-        if (alike && column - other * block != kind)
-            continue;
-        const double size = size_of(graph.type, load_value(graph.type, graph.csr.values, k));
-        if (other == node) {
-            diagonal += size;
-            continue;
-        }
-        const double coupling = alike ? coupling_of(graph, k, sign) : size;
-        while (at < last && nodal.columns[at] < other)
-            ++at;
-        if (nodal.columns[at] == other)
-            ((double *)nodal.values)[at] -= coupling;
-        others += coupling;
-    }
-    return others > 0 ? weft_max(diagonal / others - 1, 0) : INFINITY;
+WEFT_KERNEL(list_all_nodes, (weft_csr, csr), (int, block), (weft_csr, nodal)) {
+    WEFT_FOR(node)
+        list_nodes(csr, block, node, new_columns(nodal) + new_offsets(nodal)[node]);
 }
 
-/* A node is held only as firmly as its freest unknown. */
-WEFT_KERNEL(fill_nodes, (weft_graph_view, graph), (int, block), (bool, alike), (weft_csr, nodal)) {
+/* The coupling of a node to its `index`-th neighbour, `other`. With `alike`, only entries between
+ * unknowns of one kind count, and with their signs. Where the blocks are dense there is no search.
+ */
+WEFT_INLINE double couple_nodes(weft_graph_view graph, int block, bool alike, int64_t node,
+                                int64_t index, int32_t other) {
+    double coupling = 0;
+    for (int kind = 0; kind < block; ++kind) {
+        const int64_t row = node * block + kind, end = weft_csr_start(graph.csr, row + 1);
+        const int32_t first = other * block + (alike ? kind : 0),
+                      last = alike ? first : first + block - 1;
+        int64_t k = weft_csr_start(graph.csr, row) + index * block + (alike ? kind : 0);
+        if (k >= end || weft_csr_column(graph.csr, k) != first)
+            k = weft_csr_lower_bound(graph.csr, row, first);
+        for (int32_t column = first; column <= last && k < end; ++column)
+            if (weft_csr_column(graph.csr, k) == column)
+                coupling +=
+                    alike ? coupling_of(graph, k++, value_of(graph.reach[row]))
+                          : size_of(graph.type, load_value(graph.type, graph.csr.values, k++));
+    }
+    return coupling;
+}
+
+WEFT_KERNEL(couple_all_nodes, (weft_graph_view, graph), (int, block), (bool, alike), (int, lanes),
+            (weft_csr, nodal)) {
+    WEFT_FOR(node, lane) {
+        const int64_t first = new_offsets(nodal)[node];
+        for (int64_t k = first + lane; k < new_offsets(nodal)[node + 1]; k += lanes)
+            ((double *)nodal.values)[k] =
+                -BY_TYPE(couple_nodes, graph, block, alike, node, k - first, nodal.columns[k]);
+    }
+}
+
+/* A node is held only as firmly as its free unknowns are. One that has none is held fast. */
+WEFT_KERNEL(hold_nodes, (weft_graph_view, graph), (int, block), (weft_csr, nodal)) {
     double *values = (double *)nodal.values;
     WEFT_FOR(node) {
-        list_nodes(graph.csr, block, node, new_columns(nodal) + new_offsets(nodal)[node]);
+        int free_unknowns = 0;
+        for (int64_t row = node * block; row < (node + 1) * block; ++row)
+            free_unknowns += graph.reach[row] != 0;
+        const int64_t own = weft_csr_find(nodal, node, node);
+        double others = 0;
         FOR_ROW(nodal, node, k)
-        values[k] = 0;
-        double excess = 1e6, sum = 0;
-        for (int64_t row = node * block; row < (node + 1) * block; ++row) {
-            const double of_row = BY_TYPE(add_row, graph, block, row, alike, nodal);
-            excess = weft_min(excess, of_row);
-        }
-        FOR_ROW(nodal, node, k)
-        sum -= values[k];
-        values[weft_csr_find(nodal, node, node)] = sum * (1 + excess);
+        others -= k == own ? 0 : values[k];
+        const double diagonal = fabs(values[own]);
+        values[own] = !free_unknowns                               ? 1e6 * fabs(others)
+                      : free_unknowns < block || diagonal < others ? others
+                                                                   : diagonal;
     }
 }
 
@@ -177,7 +186,11 @@ weft_status weft_nodal_matrix(weft_queue *queue, weft_graph_view rows, const wef
         weft_with_cost(weft_range(nodal->rows), block * weft_row_cost(&rows.csr));
     WEFT_TRY(count_nodes(queue, nodes, rows.csr, block, *nodal));
     WEFT_TRY(weft_sum_lengths(queue, WEFT_F64, nodal));
-    return fill_nodes(queue, nodes, rows, block, KNOB("ALIKE", !modes->values), *nodal);
+    WEFT_TRY(list_all_nodes(queue, nodes, rows.csr, block, *nodal));
+    const int lanes = weft_is_wide(queue) ? 16 : 1;
+    WEFT_TRY(couple_all_nodes(queue, weft_with_cost(weft_range2(nodal->rows, lanes), nodes.cost),
+                              rows, block, !modes->values, lanes, *nodal));
+    return hold_nodes(queue, nodes, rows, block, *nodal);
 }
 
 weft_status weft_expand_aggregates(weft_queue *queue, weft_graph_view rows, int block,

@@ -67,12 +67,11 @@ static weft_status round_transfer(const weft_hierarchy *hierarchy, weft_matrix *
 }
 
 static weft_status allocate_vectors(const weft_hierarchy *hierarchy, weft_level *level) {
-    const bool uses_callers =
-        level == hierarchy->levels && hierarchy->cycle_scalar == hierarchy->scalar;
+
     const bool twice = level->visit != WEFT_CYCLE_V, krylov = level->visit == WEFT_CYCLE_K;
     void **const vectors[] = {&level->spare,  &level->b,     &level->x,
                               &level->second, &level->image, &level->second_image};
-    const int count = krylov ? 6 : twice ? 4 : uses_callers ? 1 : 3;
+    const int count = krylov ? 6 : twice ? 4 : level == hierarchy->levels ? 1 : 3;
     for (int i = 0; i < count; ++i)
         WEFT_TRY(weft_need_array(hierarchy->queue, level->matrix->csr.cols,
                                  weft_scalar_size(hierarchy->cycle_scalar), vectors[i]));
@@ -95,14 +94,25 @@ static void plan_visits(weft_hierarchy *hierarchy) {
     }
 }
 
-static weft_status prepare_level(const weft_hierarchy *hierarchy, weft_level *level) {
-    WEFT_TRY(allocate_vectors(hierarchy, level));
-    if (level == &hierarchy->levels[hierarchy->count - 1] && hierarchy->inverse)
-        return WEFT_OK;
+static weft_status prepare_operators(const weft_hierarchy *hierarchy, weft_level *level) {
+
+    /* Steps between aggregates have about twice the energy of the smooth error that they stand for,
+     * which halves a correction. That is so of diffusion, and not of flow. */
+    level->boost = KNOB("OVER", hierarchy->hermitian ? 1.8 : level == hierarchy->levels ? 1.4 : 1);
     WEFT_TRY(round_operator(hierarchy, level));
     WEFT_TRY(round_transfer(hierarchy, level->down.p, &level->down.rounded_p));
     WEFT_TRY(round_transfer(hierarchy, level->down.r, &level->down.rounded_r));
     return weft_prepare_smoother(hierarchy, level);
+}
+
+/* The sums are measured again for new values. */
+static weft_status prepare_level(const weft_hierarchy *hierarchy, weft_level *level) {
+    if (level != &hierarchy->levels[hierarchy->count - 1] || !hierarchy->inverse)
+        WEFT_TRY(prepare_operators(hierarchy, level));
+    weft_free(hierarchy->queue, level->sums);
+    weft_free(hierarchy->queue, level->uncancelled);
+    level->sums = level->uncancelled = NULL;
+    return allocate_vectors(hierarchy, level);
 }
 
 weft_status weft_prepare_cycle(weft_hierarchy *hierarchy) {

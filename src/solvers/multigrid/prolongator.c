@@ -16,18 +16,28 @@ WEFT_KERNEL(list_mapped, (const int32_t *, map), (weft_csr, p), (value_type, typ
         }
 }
 
-WEFT_INLINE bool is_kept(weft_graph_view graph, int64_t row, int64_t k) {
+/* Of an entry and its mirror, the smaller is the diffusion between two rows, and the rest is flow.
+ * Gives the place of the value that smooths, or -1 if there is none. */
+WEFT_INLINE int64_t smoothing_entry(weft_graph_view graph, int64_t row, int64_t k) {
     const int32_t column = weft_csr_column(graph.csr, k);
-    if (!graph.reach)
-        return column < graph.csr.rows;
-    return column == row || is_strong(graph, row, k, value_of(graph.reach[row]));
+    if (!graph.reach || column == row)
+        return column < graph.csr.rows ? k : -1;
+    const double reach = value_of(graph.reach[row]);
+    if (!is_strong(graph, row, k, reach))
+        return -1;
+    if (!graph.diffusive || column >= graph.csr.rows)
+        return k;
+    const int64_t mirror = weft_csr_find(graph.csr, column, row);
+    if (mirror < 0 || !is_strong(graph, column, mirror, value_of(graph.reach[column])))
+        return -1;
+    return coupling_of(graph, k, reach) <= coupling_of(graph, mirror, reach) ? k : mirror;
 }
 
 WEFT_INLINE int64_t count_kept(weft_graph_view graph, int64_t row) {
     int64_t count = 0;
     if (!graph.reach || graph.reach[row])
         FOR_ROW(graph.csr, row, k)
-    count += is_kept(graph, row, k);
+    count += smoothing_entry(graph, row, k) >= 0;
     return count;
 }
 
@@ -36,42 +46,52 @@ WEFT_KERNEL(count_step, (weft_graph_view, graph), (weft_csr, jacobi)) {
         new_offsets(jacobi)[row] = BY_TYPE(count_kept, graph, row);
 }
 
-/* A weak entry moves to the diagonal, which keeps the row's sum. One that leads to a row of no
- * reach is dropped, as the prolongator is 0 there. */
-WEFT_INLINE bool is_lumped(weft_graph_view graph, int32_t column) {
-    return graph.reach && (graph.reach[column] || column >= graph.csr.rows);
+typedef struct {
+    weft_c128 diagonal, lumped;
+    double sizes; /* of the other entries that smooth, and of the flow */
+    int64_t own;  /* the diagonal's place in the step */
+} filtered_row;
+
+/* Copies the entries that smooth. The others move to the diagonal, which keeps the row's sum; but
+ * one that leads to a row of no reach is dropped, as the prolongator is 0 there. */
+WEFT_INLINE filtered_row filter_row(weft_graph_view graph, int64_t row, weft_csr jacobi) {
+    const value_type type = graph.type;
+    filtered_row found = {weft_czero(), weft_czero(), 0, -1};
+    int64_t at = new_offsets(jacobi)[row];
+    FOR_ROW(graph.csr, row, k) {
+        const int32_t column = weft_csr_column(graph.csr, k);
+        const int64_t source = smoothing_entry(graph, row, k);
+        const weft_c128 whole = load_value(type, graph.csr.values, k);
+        const weft_c128 kept =
+            source < 0 ? weft_czero() : load_value(type, graph.csr.values, source);
+        if (source != k && graph.reach && (graph.reach[column] || column >= graph.csr.rows))
+            found.lumped = weft_cadd(found.lumped, weft_csub(whole, kept));
+        if (column == row)
+            found.diagonal = whole, found.own = at;
+        else if (source >= 0 ||
+                 (graph.diffusive && is_strong(graph, row, k, value_of(graph.reach[row]))))
+            found.sizes += size_of(type, whole);
+        if (source >= 0) {
+            new_columns(jacobi)[at] = column;
+            store_value(type, jacobi.values, at++, kept);
+        }
+    }
+    return found;
 }
 
 /* Writes a row of I - damping A / (the sum of the row's sizes, with its diagonal's phase). */
 WEFT_INLINE void write_step(weft_graph_view graph, int64_t row, double damping, weft_csr jacobi) {
     const value_type type = graph.type;
-    weft_c128 diagonal = weft_czero(), lumped = weft_czero();
-    double sum = 0;
-    int64_t at = new_offsets(jacobi)[row], own = -1;
-    FOR_ROW(graph.csr, row, k) {
-        const int32_t column = weft_csr_column(graph.csr, k);
-        const weft_c128 value = load_value(type, graph.csr.values, k);
-        if (!is_kept(graph, row, k)) {
-            lumped = is_lumped(graph, column) ? weft_cadd(lumped, value) : lumped;
-            continue;
-        }
-        if (column == row)
-            diagonal = value, own = at;
-        else
-            sum += size_of(type, value);
-        new_columns(jacobi)[at] = column;
-        store_value(type, jacobi.values, at++, value);
-    }
-    const double size = size_of(type, diagonal);
-    const weft_c128 phase =
-        size > 0 ? weft_complex(diagonal.re / size, -diagonal.im / size) : weft_czero();
-    diagonal = weft_cadd(diagonal, lumped);
-    sum += size_of(type, diagonal);
-    const weft_c128 factor = sum > 0 ? weft_cscale(-damping / sum, phase) : weft_czero();
-    for (int64_t k = new_offsets(jacobi)[row]; k < at; ++k) {
+    const filtered_row found = filter_row(graph, row, jacobi);
+    const weft_c128 diagonal = weft_cadd(found.diagonal, found.lumped);
+    const double size = size_of(type, found.diagonal), sum = found.sizes + size_of(type, diagonal);
+    const weft_c128 phase = weft_complex(found.diagonal.re / size, -found.diagonal.im / size);
+    const weft_c128 factor =
+        size > 0 && sum > 0 ? weft_cscale(-damping / sum, phase) : weft_czero();
+    FOR_ROW(jacobi, row, k) {
         weft_c128 value =
-            weft_cmul(factor, k == own ? diagonal : load_value(type, jacobi.values, k));
-        value.re += k == own;
+            weft_cmul(factor, k == found.own ? diagonal : load_value(type, jacobi.values, k));
+        value.re += k == found.own;
         store_value(type, jacobi.values, k, value);
     }
 }
@@ -97,7 +117,7 @@ static weft_status build_step(weft_queue *queue, weft_scalar scalar, weft_graph_
                               weft_csr *jacobi) {
     /* The sums of sizes bound the eigenvalues by 1: closely for strong couplings alone, and with
      * about a third to spare where entries of both signs cancel. */
-    const double damping = graph.reach ? KNOB("DAMP", 4.0 / 3) : KNOB("DAMPM", 1.9);
+    const double damping = graph.reach ? KNOB("DAMP", 1.6) : KNOB("DAMPM", 1.9);
     WEFT_TRY(weft_start_csr(queue, graph.csr.rows, graph.csr.rows, jacobi));
     WEFT_TRY(count_step(queue, weft_over_rows(&graph.csr), graph, *jacobi));
     WEFT_TRY(weft_sum_lengths(queue, scalar, jacobi));

@@ -34,7 +34,7 @@ WEFT_END_MODULE
 /* The roots of the polynomial that is least on the upper part of the spectrum, taken from both ends
  * in turn so that rounding errors do not grow. */
 static void chebyshev_steps(double bound, int degree, double *steps) {
-    const double low = bound / (KNOB("CHA", 1) + KNOB("CHB", 1.5) * degree * degree);
+    const double low = bound / (KNOB("CHA", 1) + KNOB("CHB", 0.9) * degree * degree);
     for (int k = 0; k < degree; ++k) {
         const int root = k % 2 ? degree - 1 - k / 2 : k / 2;
         steps[k] = 2 / (bound + low + (bound - low) * cos(M_PI * (root + 0.5) / degree));
