@@ -44,8 +44,10 @@ typedef struct {
     double strength; /* the share of a row's strongest coupling below which one is weak */
     int64_t
         aggressive; /* first levels that are plain, if smoothed; or coarsened twice, if classical */
-    int64_t row_entries; /* the most in a row of a classical prolongator */
-    int64_t sweeps;      /* of the smoother, before and after; or Chebyshev's degree */
+    int64_t row_entries;   /* the most in a row of a classical prolongator */
+    int64_t sweeps;        /* of the smoother, before and after; or Chebyshev's degree */
+    int64_t coarse_sweeps; /* the same below the finest level */
+    int64_t cycle_levels;  /* those below the finest that a W, F or K cycle may visit twice */
     int64_t max_levels;
     int64_t coarse_rows; /* a level with no more is solved directly */
     int64_t block_size;  /* unknowns at a node, numbered together */

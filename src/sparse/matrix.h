@@ -106,16 +106,26 @@ void weft_drop_form(weft_matrix *matrix);
 /* Builds this form in place of none. On failure the matrix has none. */
 weft_status weft_build_form(weft_matrix *matrix, const weft_form *kind);
 
-/* Builds the patterns form if the matrix has no form yet and that one suits it. */
-weft_status weft_try_patterns(weft_matrix *matrix);
+/* Builds the patterns form if the matrix has no form yet and that one suits it. With
+ * `constants_only`, the form must also hold no values, and so take next to no memory. */
+weft_status weft_try_patterns(weft_matrix *matrix, bool constants_only);
 /* Whether a second form can repay its analysis at all. */
 bool weft_is_worth_compressing(const weft_matrix *matrix);
 
-/* Makes `*narrow` a single-precision copy of `factor` times the source, for products alone. The
+typedef struct {
+    double factor;
+    /* If not 0, a real copy on a wide device may store its values in half precision, times this as
+     * well: see its `narrowed.in_half`. */
+    double half_gain;
+    bool seeks_patterns; /* even if the source has none */
+} weft_narrowing;
+
+/* Makes `*narrow` a single-precision copy of a multiple of the source, for products alone. The
  * source's arrays must outlive it. If `*narrow` is such a copy already, it gets the new values.
- * With a `half_gain`, a real copy may store its values in half precision instead, times that gain:
- * see its `narrowed.in_half`. The caller destroys `*narrow`, even after a failure. */
-weft_status weft_narrow(weft_matrix *source, double factor, double half_gain, weft_matrix **narrow);
+ * The caller destroys `*narrow`, even after a failure. */
+weft_status weft_narrow(weft_matrix *source, weft_narrowing how, weft_matrix **narrow);
+/* Whether such a copy's products read the source's values, for rows that suit no form. */
+bool weft_narrow_reads_source(const weft_matrix *narrow);
 
 /* One product, with its halo exchange. If it has a `w`, the three `dots` on the device get this
  * rank's real and imaginary parts of conj(w) . y, and y . y. */

@@ -13,15 +13,14 @@ typedef struct {
     int32_t *spare, *numbers;
 } aggregation;
 
-static weft_status find_roots(const aggregation *job, root_rule rule) {
+static weft_status find_roots(const aggregation *job, bool in_pairs) {
     return KNOB("AUCTION", weft_is_wide(job->queue))
-               ? weft_find_roots_by_auction(job->queue, job->graph, rule, job->roots,
+               ? weft_find_roots_by_auction(job->queue, job->graph, in_pairs, job->roots,
                                             (uint32_t *)job->spare, (uint8_t *)job->numbers)
-               : weft_find_roots_in_order(job->queue, job->graph, rule, job->roots);
+               : weft_find_roots_in_order(job->queue, job->graph, in_pairs, job->roots);
 }
 
-static weft_status aggregate_by(aggregation *job, const root_rule *rules, int count,
-                                weft_aggregates *made) {
+static weft_status aggregate_by(aggregation *job, bool in_pairs, weft_aggregates *made) {
     weft_queue *queue = job->queue;
     const weft_csr *csr = &job->graph.csr;
     *made = (weft_aggregates){.rows = csr->rows};
@@ -32,8 +31,7 @@ static weft_status aggregate_by(aggregation *job, const root_rule *rules, int co
     WEFT_TRY(weft_memset(queue, job->roots, FREE, csr->cols * sizeof *job->roots));
     if (!csr->rows)
         return WEFT_OK;
-    for (int i = 0; i < count; ++i)
-        WEFT_TRY(find_roots(job, rules[i]));
+    WEFT_TRY(find_roots(job, in_pairs));
     WEFT_TRY(attach_rows(queue, weft_over_rows(csr), job->graph, job->roots, job->spare, NULL));
     weft_graph_view any_coupling = job->graph;
     any_coupling.strength = 0;
@@ -47,26 +45,17 @@ static weft_status aggregate_by(aggregation *job, const root_rule *rules, int co
     return WEFT_OK;
 }
 
-static weft_status aggregate(weft_queue *queue, weft_graph_view graph, const root_rule *rules,
-                             int count, weft_aggregates *made) {
+static weft_status aggregate(weft_queue *queue, weft_graph_view graph, bool in_pairs,
+                             weft_aggregates *made) {
     aggregation job = {.queue = queue, .graph = graph};
-    const weft_status status = aggregate_by(&job, rules, count, made);
+    const weft_status status = aggregate_by(&job, in_pairs, made);
     weft_free(queue, job.spare);
     weft_free(queue, job.numbers);
     return status;
 }
 
 weft_status weft_aggregate(weft_queue *queue, weft_graph_view graph, weft_aggregates *made) {
-    /* Whole neighbourhoods leave gaps, and the larger of those get roots of their own. */
-    const int least =
-        (int)fmax(2, fmin(KNOB("LEASTMAX", 12), KNOB("LEAST", 0.45) * weft_row_cost(&graph.csr)));
-    const root_rule rules[] = {{.needs_all = true, .least = 1}, {.least = least}};
-    return aggregate(queue, graph, rules, (int)KNOB("RULES", 2), made);
-}
-
-static weft_status pair_up(weft_queue *queue, weft_graph_view graph, weft_aggregates *made) {
-    const root_rule rule = {.least = 1, .takes_one = true};
-    return aggregate(queue, graph, &rule, 1, made);
+    return aggregate(queue, graph, false, made);
 }
 
 /* Pairs up the aggregates of `*pairs`, which were made on `graph`, and moves both on a step. */
@@ -84,15 +73,15 @@ static weft_status pair_again(weft_queue *queue, weft_scalar scalar, weft_graph_
     weft_free_aggregates(queue, pairs);
     WEFT_TRY(status);
     WEFT_TRY(weft_find_reach(queue, graph));
-    return pair_up(queue, *graph, pairs);
+    return aggregate(queue, *graph, true, pairs);
 }
 
 weft_status weft_aggregate_pairwise(weft_queue *queue, weft_scalar scalar, weft_graph_view graph,
                                     weft_aggregates *made) {
-    WEFT_TRY(pair_up(queue, graph, made));
+    WEFT_TRY(aggregate(queue, graph, true, made));
     weft_aggregates pairs = *made;
     weft_status status = WEFT_OK;
-    for (int pass = 1; pass < KNOB("PAIRINGS", PAIRINGS) && !status; ++pass) {
+    for (int pass = 1; pass < PAIRINGS && !status; ++pass) {
         status = pair_again(queue, scalar, &graph, pass > 1, &pairs);
         if (!status)
             status = compose_maps(queue, weft_range(made->rows), made->map, pairs.map);

@@ -77,7 +77,7 @@ static weft_status interpolate_classically(coarsening *job, int block) {
 /* Couplings too weak to join two rows still improve the interpolation between them. */
 static weft_status smooth_aggregates(coarsening *job, int block, bool diffusive, weft_csr *p) {
     weft_graph_view graph = job->graph;
-    graph.strength *= KNOB("FILTER", 0.3);
+    graph.strength *= KNOB("FILTER", 0.4);
     graph.diffusive = diffusive;
     WEFT_TRY(weft_smooth_prolongator(job->queue, job->graph_scalar, graph, &job->tentative,
                                      &job->of_graph));

@@ -47,34 +47,18 @@ static weft_status add_levels(weft_hierarchy *hierarchy, weft_modes *modes) {
     return status;
 }
 
-static void fill_in_defaults(weft_multigrid_options *options, bool hermitian,
-                             const weft_modes *modes) {
-    options->block_size = modes->block;
-    if (!options->coarsening) {
-        options->coarsening = WEFT_COARSENING_SMOOTHED;
-        options->aggressive = options->aggressive ? options->aggressive : 1;
-    }
-    if (!options->smoother)
-        options->smoother = hermitian ? WEFT_SMOOTHER_CHEBYSHEV : WEFT_SMOOTHER_L1_JACOBI;
-    const bool plain = options->coarsening == WEFT_COARSENING_PLAIN ||
-                       options->coarsening == WEFT_COARSENING_PAIRWISE;
-    options->cycle = options->cycle ? options->cycle : plain ? WEFT_CYCLE_W : WEFT_CYCLE_V;
-    options->precision = options->precision ? options->precision : WEFT_PRECISION_SINGLE;
-    options->strength = options->strength > 0 ? options->strength : 0.25;
-    options->row_entries = options->row_entries ? options->row_entries : 4;
-    options->sweeps = options->sweeps ? options->sweeps : 2;
-    options->max_levels = options->max_levels ? options->max_levels : MAX_LEVELS;
-    options->coarse_rows = options->coarse_rows ? options->coarse_rows : 128;
-}
-
 /* The transfers stay as they are, and all that follows from them is done again. */
 static weft_status refresh(weft_preconditioner *self) {
     weft_hierarchy *hierarchy = self->data;
     for (int depth = 0; depth < hierarchy->count; ++depth) {
         weft_level *level = &hierarchy->levels[depth];
         WEFT_TRY(weft_measure_level(level, depth ? level - 1 : NULL, NULL));
-        if (depth + 1 < hierarchy->count)
-            WEFT_TRY(weft_galerkin(level, &level[1].matrix));
+        if (depth + 1 == hierarchy->count)
+            break;
+        weft_csr *coarse = &level[1].matrix->csr;
+        WEFT_TRY(weft_need_array(hierarchy->queue, coarse->entries,
+                                 weft_scalar_size(hierarchy->scalar), &coarse->values));
+        WEFT_TRY(weft_galerkin(level, &level[1].matrix));
     }
     return weft_prepare_cycle(hierarchy);
 }
@@ -107,7 +91,7 @@ static weft_status build(weft_preconditioner *self) {
                                   .count = 1};
     weft_modes modes;
     weft_status status = weft_first_modes(matrix, options, &modes);
-    fill_in_defaults(options, self->hermitian, &modes);
+    weft_settle_multigrid(options, self->hermitian, weft_is_wide(matrix->queue), &modes);
     status = status ? status : add_levels(hierarchy, &modes);
     weft_free(matrix->queue, modes.values);
     WEFT_TRY(status);

@@ -87,6 +87,10 @@ extern const char *const weft_coarsening_names[], *const weft_cycle_names[],
  */
 weft_status weft_multigrid_pays(const weft_matrix *matrix, bool *pays);
 
+/* Fills in the options that are left open. */
+void weft_settle_multigrid(weft_multigrid_options *options, bool hermitian, bool wide,
+                           const weft_modes *modes);
+
 /* ---- Coarsening. What a function allocates it leaves in its result, even if it fails. ---- */
 
 /* A view of the matrix without its `reach`. */

@@ -1,4 +1,4 @@
-/* Multigrid's section of the table of options. */
+/* Multigrid's section of the table of options, and their defaults. */
 #include "solvers/multigrid/multigrid.h"
 #include "solvers/option_table.h"
 
@@ -31,7 +31,12 @@ const weft_option weft_multigrid_section[] = {
     {"amg-row-entries", COUNT, MEMBER(row_entries),
      .help = "the most in a row of a classical prolongator (4)", .most = 64},
     {"amg-sweeps", COUNT, MEMBER(sweeps),
-     .help = "of the smoother on each side, or Chebyshev's degree (2)", .most = MAX_SWEEPS},
+     .help = "of the smoother on each side, or Chebyshev's degree (1 or 2)", .most = MAX_SWEEPS},
+    {"amg-coarse-sweeps", COUNT, MEMBER(coarse_sweeps),
+     .help = "the same below the finest level (amg-sweeps if that is given, or 2)",
+     .most = MAX_SWEEPS},
+    {"amg-cycle-levels", COUNT, MEMBER(cycle_levels),
+     .help = "the levels below the finest that a W, F or K cycle visits twice", .most = MAX_LEVELS},
     {"amg-max-levels", COUNT, MEMBER(max_levels), .help = "the most levels (32)",
      .most = MAX_LEVELS},
     {"amg-coarse-rows", COUNT, MEMBER(coarse_rows),
@@ -42,3 +47,45 @@ const weft_option weft_multigrid_section[] = {
      .help = "true to keep the mean of x as it starts, for pure Neumann problems"},
     {0},
 };
+
+static int64_t or_else(int64_t given, int64_t usual) {
+    return given ? given : usual;
+}
+
+/* Plain aggregates cost little to make and to keep, which counts most on the large levels. Below
+ * each of those a second visit makes up for their poor interpolation. The small levels are
+ * smoothed, so that one visit is enough. */
+static void settle_levels(weft_multigrid_options *options, const weft_modes *modes) {
+    if (!options->coarsening) {
+        options->coarsening = WEFT_COARSENING_SMOOTHED;
+        options->aggressive = or_else(options->aggressive, modes->values ? 0 : 2);
+    }
+    const bool smoothed = options->coarsening == WEFT_COARSENING_SMOOTHED;
+    const int64_t plain_levels = options->coarsening == WEFT_COARSENING_CLASSICAL ? 0
+                                 : smoothed ? options->aggressive
+                                            : MAX_LEVELS;
+    if (!options->cycle) {
+        options->cycle = plain_levels > 1 ? WEFT_CYCLE_W : WEFT_CYCLE_V;
+        options->cycle_levels = or_else(options->cycle_levels, plain_levels);
+    }
+    options->cycle_levels = or_else(options->cycle_levels, MAX_LEVELS);
+    options->strength = options->strength > 0 ? options->strength : 0.25;
+    options->row_entries = or_else(options->row_entries, 4);
+    options->max_levels = or_else(options->max_levels, MAX_LEVELS);
+    options->coarse_rows = or_else(options->coarse_rows, 128);
+}
+
+/* Chebyshev's polynomial can grow on complex eigenvalues. */
+void weft_settle_multigrid(weft_multigrid_options *options, bool hermitian, bool wide,
+                           const weft_modes *modes) {
+    settle_levels(options, modes);
+    options->block_size = modes->block;
+    if (!options->smoother)
+        options->smoother = hermitian ? WEFT_SMOOTHER_CHEBYSHEV : WEFT_SMOOTHER_L1_JACOBI;
+    const int64_t usual_sweeps = options->smoother == WEFT_SMOOTHER_GAUSS_SEIDEL ? 1 : 2;
+    options->coarse_sweeps =
+        or_else(options->coarse_sweeps, or_else(options->sweeps, usual_sweeps));
+    options->sweeps = or_else(options->sweeps, !hermitian ? 1 : usual_sweeps);
+    if (!options->precision)
+        options->precision = wide ? WEFT_PRECISION_HALF : WEFT_PRECISION_SINGLE;
+}

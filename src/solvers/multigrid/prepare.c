@@ -44,18 +44,29 @@ static double half_gain(const weft_hierarchy *hierarchy, const weft_level *level
                : 0;
 }
 
+/* The Krylov method makes one product for each four of the cycle's. On a CPU, where memory is what
+ * limits a problem's size, that is not worth a second copy of the values in full precision. */
+static weft_status analyse_finest(weft_matrix *matrix) {
+    const bool wide = weft_is_wide(matrix->queue);
+    WEFT_TRY(weft_try_patterns(matrix, !wide));
+    return matrix->kind || matrix->wanted || wide ? WEFT_OK
+                                                  : weft_build_form(matrix, &weft_csr_form);
+}
+
 static weft_status round_operator(const weft_hierarchy *hierarchy, weft_level *level) {
     level->unit = 1;
     level->product = level->matrix;
     if (!hierarchy->rounds)
         return weft_matrix_analyse(level->matrix);
+    const bool finest = level == hierarchy->levels;
+    if (finest)
+        WEFT_TRY(analyse_finest(level->matrix));
     /* Only the user's matrix can have been made on a grid. */
-    if (level == hierarchy->levels)
-        WEFT_TRY(weft_try_patterns(level->matrix));
-    const double gain = half_gain(hierarchy, level);
-    WEFT_TRY(weft_narrow(level->matrix, hierarchy->factor, gain, &level->rounded));
+    const weft_narrowing how = {hierarchy->factor, half_gain(hierarchy, level),
+                                finest && !weft_is_wide(hierarchy->queue)};
+    WEFT_TRY(weft_narrow(level->matrix, how, &level->rounded));
     level->product = level->rounded;
-    level->unit = level->rounded->narrowed.in_half ? 1 / gain : 1;
+    level->unit = level->rounded->narrowed.in_half ? 1 / how.half_gain : 1;
     return WEFT_OK;
 }
 
@@ -63,7 +74,8 @@ static weft_status round_transfer(const weft_hierarchy *hierarchy, weft_matrix *
                                   weft_matrix **rounded) {
     if (!matrix || *rounded)
         return WEFT_OK;
-    return hierarchy->rounds ? weft_narrow(matrix, 1, 0, rounded) : weft_matrix_analyse(matrix);
+    return hierarchy->rounds ? weft_narrow(matrix, (weft_narrowing){.factor = 1}, rounded)
+                             : weft_matrix_analyse(matrix);
 }
 
 static weft_status allocate_vectors(const weft_hierarchy *hierarchy, weft_level *level) {
@@ -79,15 +91,16 @@ static weft_status allocate_vectors(const weft_hierarchy *hierarchy, weft_level 
                   : WEFT_OK;
 }
 
-/* A level is visited twice only while that keeps the work on it below that on the one above. */
+/* A level is visited twice only while that keeps the work on it below that on the ones above. */
 static void plan_visits(weft_hierarchy *hierarchy) {
-    double work = INFINITY, visits = 1;
+    double work = 0, visits = 1;
     for (int depth = 0; depth < hierarchy->count; ++depth) {
         weft_level *level = &hierarchy->levels[depth];
         const double rows =
             (double)weft_total_indices(level->matrix->space, level->matrix->csr.rows);
-        const bool twice = depth && depth + 1 < hierarchy->count &&
-                           2 * visits * rows <= 0.7 * work && depth <= KNOB("KDEPTH", 99);
+        const bool twice = depth + 1 < hierarchy->count &&
+                           depth <= hierarchy->options->cycle_levels &&
+                           2 * visits * rows <= 0.7 * work;
         level->visit = twice ? hierarchy->options->cycle : WEFT_CYCLE_V;
         visits *= twice ? 2 : 1;
         work = twice || !depth ? visits * rows : work;
@@ -98,20 +111,24 @@ static weft_status prepare_operators(const weft_hierarchy *hierarchy, weft_level
 
     /* Steps between aggregates have about twice the energy of the smooth error that they stand for,
      * which halves a correction. That is so of diffusion, and not of flow. */
-    level->boost = KNOB("OVER", hierarchy->hermitian ? 1.8 : level == hierarchy->levels ? 1.4 : 1);
+    level->boost = hierarchy->hermitian ? 1.8 : level - hierarchy->levels < 2 ? 1.4 : 1;
     WEFT_TRY(round_operator(hierarchy, level));
     WEFT_TRY(round_transfer(hierarchy, level->down.p, &level->down.rounded_p));
     WEFT_TRY(round_transfer(hierarchy, level->down.r, &level->down.rounded_r));
     return weft_prepare_smoother(hierarchy, level);
 }
 
-/* The sums are measured again for new values. */
+/* What only the set-up reads is made again for new values. */
 static weft_status prepare_level(const weft_hierarchy *hierarchy, weft_level *level) {
     if (level != &hierarchy->levels[hierarchy->count - 1] || !hierarchy->inverse)
         WEFT_TRY(prepare_operators(hierarchy, level));
     weft_free(hierarchy->queue, level->sums);
     weft_free(hierarchy->queue, level->uncancelled);
     level->sums = level->uncancelled = NULL;
+    if (level != hierarchy->levels && level->rounded && !weft_narrow_reads_source(level->rounded)) {
+        weft_free(hierarchy->queue, level->matrix->csr.values);
+        level->matrix->csr.values = NULL;
+    }
     return allocate_vectors(hierarchy, level);
 }
 

@@ -115,9 +115,9 @@ weft_status weft_plain_prolongator(weft_queue *queue, weft_scalar scalar,
 
 static weft_status build_step(weft_queue *queue, weft_scalar scalar, weft_graph_view graph,
                               weft_csr *jacobi) {
-    /* The sums of sizes bound the eigenvalues by 1: closely for strong couplings alone, and with
-     * about a third to spare where entries of both signs cancel. */
-    const double damping = graph.reach ? KNOB("DAMP", 1.6) : KNOB("DAMPM", 1.9);
+    /* The sums of sizes bound the eigenvalues by 1: loosely on a coarse level, and more so where
+     * entries of both signs cancel. */
+    const double damping = graph.reach ? 1.6 : 1.9;
     WEFT_TRY(weft_start_csr(queue, graph.csr.rows, graph.csr.rows, jacobi));
     WEFT_TRY(count_step(queue, weft_over_rows(&graph.csr), graph, *jacobi));
     WEFT_TRY(weft_sum_lengths(queue, scalar, jacobi));

@@ -1,4 +1,5 @@
-/* Choosing the roots of aggregates: rows that take some of their free strong neighbours. */
+/* Choosing the roots of aggregates: free rows that take all their strong neighbours if those are
+ * free too; or, `in_pairs`, their strongest free one. */
 #ifndef WEFT_MULTIGRID_ROOTS_H
 #define WEFT_MULTIGRID_ROOTS_H
 
@@ -7,13 +8,6 @@ WEFT_EMBED("solvers/multigrid/roots.h")
 
 /* What a row has in place of its root's number. All below 0 are in no aggregate. */
 enum { FREE = -1, DEFERRED = -2 };
-
-/* When a free row may become a root, and which of its free strong neighbours it takes. */
-typedef struct {
-    int32_t needs_all; /* to be free */
-    int32_t least;     /* free ones */
-    int32_t takes_one; /* the strongest, and not all */
-} root_rule;
 
 /* In place of a count of neighbours. Even the sum of many shares of a row stays below 0. */
 enum { BLOCKED = -(1 << 24), REACHES_OUT = -1 };
@@ -24,13 +18,15 @@ typedef struct {
     int32_t lane, lanes;
 } row_share;
 
-#define FOR_SHARE(csr, share, k) \
-    for (int64_t k = weft_csr_start(csr, (share).row) + (share).lane, k##_end = weft_csr_start(csr, (share).row + 1); k < k##_end; k += (share).lanes)
+#define FOR_SHARE(csr, share, k)                                      \
+    for (int64_t k = weft_csr_start(csr, (share).row) + (share).lane, \
+                 k##_end = weft_csr_start(csr, (share).row + 1);      \
+         k < k##_end; k += (share).lanes)
 
 /* Counts the free strong neighbours, and gives the strongest. It reads the roots of the rows from
  * `first` to `end` alone. */
-WEFT_INLINE int count_free(weft_graph_view graph, root_rule rule, const int32_t *roots, row_share share,
-                           int64_t first, int64_t end, int32_t *best) {
+WEFT_INLINE int count_free(weft_graph_view graph, bool in_pairs, const int32_t *roots,
+                           row_share share, int64_t first, int64_t end, int32_t *best) {
     const double reach = value_of(graph.reach[share.row]);
     double most = 0;
     int count = 0;
@@ -41,13 +37,13 @@ WEFT_INLINE int count_free(weft_graph_view graph, root_rule rule, const int32_t 
         if (column < first || column >= end)
             return REACHES_OUT;
         if (roots[column] >= 0) {
-            if (rule.needs_all)
+            if (!in_pairs)
                 return BLOCKED;
             continue;
         }
         ++count;
         /* Near ties go to the first, which keeps the pairs of a grid in line. */
-        if (rule.takes_one && coupling_of(graph, k, reach) > 1.1 * most) {
+        if (in_pairs && coupling_of(graph, k, reach) > 1.1 * most) {
             most = coupling_of(graph, k, reach);
             *best = column;
         }
@@ -56,11 +52,12 @@ WEFT_INLINE int count_free(weft_graph_view graph, root_rule rule, const int32_t 
 }
 
 #if WEFT_HOST
-/* Adds roots until few or no free rows meet the rule. `roots` gets each taken row's. */
-weft_status weft_find_roots_in_order(weft_queue *queue, weft_graph_view graph, root_rule rule, int32_t *roots);
+/* Adds roots until few or no free rows can be one. `roots` gets each taken row's. */
+weft_status weft_find_roots_in_order(weft_queue *queue, weft_graph_view graph, bool in_pairs,
+                                     int32_t *roots);
 /* `bids` has room for each column, and `wishes` for each row. */
-weft_status weft_find_roots_by_auction(weft_queue *queue, weft_graph_view graph, root_rule rule, int32_t *roots,
-                                       uint32_t *bids, uint8_t *wishes);
+weft_status weft_find_roots_by_auction(weft_queue *queue, weft_graph_view graph, bool in_pairs,
+                                       int32_t *roots, uint32_t *bids, uint8_t *wishes);
 #endif
 
 #endif

@@ -34,7 +34,7 @@ WEFT_END_MODULE
 /* The roots of the polynomial that is least on the upper part of the spectrum, taken from both ends
  * in turn so that rounding errors do not grow. */
 static void chebyshev_steps(double bound, int degree, double *steps) {
-    const double low = bound / (KNOB("CHA", 1) + KNOB("CHB", 0.9) * degree * degree);
+    const double low = bound / (1 + 0.9 * degree * degree);
     for (int k = 0; k < degree; ++k) {
         const int root = k % 2 ? degree - 1 - k / 2 : k / 2;
         steps[k] = 2 / (bound + low + (bound - low) * cos(M_PI * (root + 0.5) / degree));
@@ -45,8 +45,7 @@ weft_status weft_prepare_smoother(const weft_hierarchy *hierarchy, weft_level *l
     const weft_matrix *matrix = level->matrix;
     const weft_smoother smoother = hierarchy->options->smoother;
     const bool finest = level == hierarchy->levels;
-    level->sweeps =
-        finest ? hierarchy->options->sweeps : KNOB("SWEEPS1", hierarchy->options->sweeps);
+    level->sweeps = (int)(finest ? hierarchy->options->sweeps : hierarchy->options->coarse_sweeps);
     WEFT_TRY(weft_need_array(matrix->queue, matrix->csr.rows,
                              weft_scalar_size(hierarchy->cycle_scalar), &level->weights));
     const bool by_diagonal = smoother == WEFT_SMOOTHER_JACOBI;
@@ -57,7 +56,7 @@ weft_status weft_prepare_smoother(const weft_hierarchy *hierarchy, weft_level *l
                         by_diagonal ? &bound : NULL));
     if (by_diagonal)
         WEFT_TRY(weft_ranks_max(matrix->space, &bound, 1));
-    bound *= finest ? KNOB("BOUND", 1) : KNOB("BOUND1", 1);
+
     if (smoother == WEFT_SMOOTHER_GAUSS_SEIDEL)
         return level->colours ? weft_gauss_seidel_refresh(level->colours, matrix)
                               : weft_gauss_seidel_create(matrix, 1, &level->colours);
@@ -65,6 +64,6 @@ weft_status weft_prepare_smoother(const weft_hierarchy *hierarchy, weft_level *l
         chebyshev_steps(bound, level->sweeps, level->steps);
     else
         for (int k = 0; k < level->sweeps; ++k)
-            level->steps[k] = KNOB("JSTEP", 1.6) / bound;
+            level->steps[k] = 1.6 / bound;
     return WEFT_OK;
 }

@@ -1,4 +1,5 @@
-/* As each_scalar.h, and once more for f16: single-precision vectors over values stored in half. */
+/* As each_scalar.h, and once more for f16: single-precision vectors over values stored in half.
+ * That is for wide devices, as a CPU takes longer to widen a half than to read a float. */
 #define SCALAR f16
 #include KERNELS
 #undef SCALAR

@@ -16,6 +16,7 @@ WEFT_KERNEL(round_values, (const void *, from), (bool, from_single), (double, fa
 }
 WEFT_END_MODULE
 
+#include "sparse/product/sliced.h"
 #include "sparse/ranks.h"
 #include "support/array.h"
 
@@ -40,6 +41,7 @@ static weft_status copy_patterns(const weft_matrix *source, weft_matrix *narrow)
         return weft_no_host_memory();
     *to = *from;
     patterns_form *form = &to->form;
+
     form->ids = form->values = form->table = NULL;
     form->others = weft_csr_form_of(narrow);
     form->common = weft_cscale(narrow->narrowed.factor, form->common);
@@ -56,7 +58,7 @@ static weft_status copy_patterns(const weft_matrix *source, weft_matrix *narrow)
         duplicate(queue, from->form.table, to->table_entries * sizeof *form->table, &form->table));
     char *values;
     WEFT_TRY(weft_new(queue, &values, to->value_count * size));
-    form->values = values + MAX_CONSTANTS * size;
+    form->values = to->plan.values = values + MAX_CONSTANTS * size;
     const char *constants =
         (const char *)from->form.values - MAX_CONSTANTS * weft_stored_size(source);
     return round_array(source, constants, to->value_count, narrow->narrowed.factor, narrow, values);
@@ -75,24 +77,36 @@ static weft_status copy_csr(const weft_matrix *source, double factor, weft_matri
 }
 
 /* Gives WEFT_UNSUPPORTED if the copy is best kept as CSR. */
-static weft_status copy_compactly(weft_matrix *source, double factor, double half_gain,
-                                  weft_matrix *narrow) {
+static weft_status copy_compactly(weft_matrix *source, weft_narrowing how, weft_matrix *narrow) {
     const bool patterns = source->kind == &weft_patterns_form;
-    const bool in_half = half_gain != 0 && narrow->scalar == WEFT_F32 &&
-                         (!patterns || ((const patterns_form *)source->form)->slots);
-    if (narrow->kind != &weft_sliced_form || in_half != narrow->narrowed.in_half)
+    const bool in_half =
+        how.half_gain != 0 && narrow->scalar == WEFT_F32 && weft_is_wide(source->queue) &&
+        (patterns ? ((const patterns_form *)source->form)->slots : !how.seeks_patterns);
+    if (patterns || in_half != narrow->narrowed.in_half ||
+        (narrow->kind == &weft_patterns_form && !how.seeks_patterns))
         weft_drop_form(narrow);
     narrow->narrowed.in_half = in_half;
-    narrow->narrowed.factor = in_half ? factor * half_gain : factor;
-    if (narrow->kind)
-        return narrow->kind->refill(narrow);
-    narrow->long_rows.limit = source->long_rows.limit;
-    narrow->long_rows.longest = source->long_rows.longest;
-    return patterns ? copy_patterns(source, narrow) : weft_build_form(narrow, &weft_sliced_form);
+    narrow->narrowed.factor = in_half ? how.factor * how.half_gain : how.factor;
+    narrow->csr.values = source->csr.values;
+    narrow->long_rows = source->long_rows;
+    if (patterns)
+        return copy_patterns(source, narrow);
+    const weft_status refilled = narrow->kind ? narrow->kind->refill(narrow) : WEFT_UNSUPPORTED;
+    if (refilled != WEFT_UNSUPPORTED)
+        return refilled;
+    weft_drop_form(narrow);
+    if (how.seeks_patterns)
+        WEFT_TRY(weft_try_patterns(narrow, false));
+    return narrow->kind ? WEFT_OK : weft_build_form(narrow, &weft_sliced_form);
 }
 
-weft_status weft_narrow(weft_matrix *source, double factor, double half_gain,
-                        weft_matrix **narrow) {
+bool weft_narrow_reads_source(const weft_matrix *narrow) {
+    if (narrow->kind == &weft_sliced_form)
+        return narrow->long_rows.longest > ((const sliced_form *)narrow->form)->max_entries;
+    return narrow->kind != &weft_csr_form;
+}
+
+weft_status weft_narrow(weft_matrix *source, weft_narrowing how, weft_matrix **narrow) {
     if (!*narrow) {
         *narrow = malloc(sizeof **narrow);
         if (!*narrow)
@@ -109,7 +123,7 @@ weft_status weft_narrow(weft_matrix *source, double factor, double half_gain,
         WEFT_TRY(weft_find_long_rows(source));
         /* The pieces of long rows are summed from a CSR of the product's own type. */
         if (!source->long_rows.count)
-            status = copy_compactly(source, factor, half_gain, *narrow);
+            status = copy_compactly(source, how, *narrow);
     }
-    return status == WEFT_UNSUPPORTED ? copy_csr(source, factor, *narrow) : status;
+    return status == WEFT_UNSUPPORTED ? copy_csr(source, how.factor, *narrow) : status;
 }

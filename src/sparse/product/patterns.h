@@ -76,6 +76,8 @@ typedef struct {
     const int32_t *common_shifts; /* descending */
     int32_t nodes, block, stride;
     int32_t slots, constants, commons, max_entries;
+    double factor; /* these two are as in csr_form */
+    int32_t source_is_single;
     int32_t mirrors; /* whether to look for a lower entry's value in the upper triangle */
 } pattern_plan;
 

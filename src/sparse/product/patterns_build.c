@@ -23,6 +23,7 @@ typedef struct {
     pattern_plan plan;
     pattern_set set;
     int64_t value_count;
+    bool constants_only;
     char constants[MAX_CONSTANTS * sizeof(weft_c128)];
     char *sample; /* on the device: the constants, then room for values or rows */
     uint32_t *cell_of_row;
@@ -168,7 +169,8 @@ static weft_status choose_plan(builder *build, patterns_form *form) {
     if (!verdict.repeats)
         return does_not_pay();
     WEFT_TRY(try_blocks(build, &verdict));
-    if (!verdict.in_long_runs && !weft_is_wide(build->queue))
+    if ((!verdict.in_long_runs && !weft_is_wide(build->queue)) ||
+        (build->constants_only && build->plan.slots))
         return does_not_pay();
     return choose_commons(build, verdict.typical_row, form);
 }
@@ -247,7 +249,7 @@ static weft_status build_with(builder *build, patterns_record *record) {
     return left_out > rows / 4 ? does_not_pay() : WEFT_OK;
 }
 
-static weft_status build_form(weft_matrix *matrix) {
+static weft_status build_patterns(weft_matrix *matrix, bool constants_only) {
     if (matrix->csr.rows < RUN_ROWS || !matrix->csr.entries)
         return does_not_pay();
     matrix->form = calloc(1, sizeof(patterns_record));
@@ -256,7 +258,12 @@ static weft_status build_form(weft_matrix *matrix) {
     builder build = {.matrix = matrix,
                      .queue = matrix->queue,
                      .size = weft_scalar_size(matrix->scalar),
-                     .plan = {.csr = matrix->csr, .nodes = (int32_t)matrix->csr.rows, .block = 1}};
+                     .plan = {.csr = matrix->csr,
+                              .nodes = (int32_t)matrix->csr.rows,
+                              .block = 1,
+                              .factor = matrix->narrowed.factor,
+                              .source_is_single = matrix->narrowed.source_is_single},
+                     .constants_only = constants_only};
     const weft_status status = build_with(&build, matrix->form);
     weft_free(build.queue, build.sample);
     weft_free(build.queue, build.set.cells);
@@ -266,9 +273,24 @@ static weft_status build_form(weft_matrix *matrix) {
     return status;
 }
 
+static weft_status build_form(weft_matrix *matrix) {
+    return build_patterns(matrix, false);
+}
+
+weft_status weft_try_patterns(weft_matrix *matrix, bool constants_only) {
+    if (matrix->kind || matrix->wanted || !weft_is_worth_compressing(matrix))
+        return WEFT_OK;
+    matrix->kind = &weft_patterns_form;
+    const weft_status status = build_patterns(matrix, constants_only);
+    if (status)
+        weft_drop_form(matrix);
+    return status == WEFT_UNSUPPORTED || status == WEFT_OUT_OF_MEMORY ? WEFT_OK : status;
+}
+
 /* The old patterns still hold if the constants have stayed, and the mirrors are still equal. */
 static weft_status refill(weft_matrix *matrix) {
-    const patterns_record *record = matrix->form;
+    patterns_record *record = matrix->form;
+    record->plan.factor = record->form.others.factor = matrix->narrowed.factor;
     const builder build = {.matrix = matrix, .queue = matrix->queue, .plan = record->plan};
     int fit = true;
     if (record->form.slots)

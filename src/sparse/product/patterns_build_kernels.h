@@ -1,10 +1,11 @@
 #include "sparse/product/patterns.h"
+#include "sparse/product/rows.h"
 
 #include <weft/kernel/bits.h>
 WEFT_MODULE(patterns_build)
 WEFT_FORWARD(SCALAR)
 
-#define VALUE(k) ((const scalar_t *)plan.csr.values)[k]
+#define VALUE(k) T(narrowed_entry)(plan.csr, plan.factor, plan.source_is_single, k)
 /* The place in the CSR of element (a, c) of a node's entry k. */
 #define ELEMENT(span, k, a, c) ((span).begin + ((a) * (span).length + (k)) * block + (c))
 #define EACH_ELEMENT(a, c)          \

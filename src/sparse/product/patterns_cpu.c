@@ -2,7 +2,7 @@
 #include "sparse/product/patterns.h"
 
 #define KERNELS "sparse/product/patterns_cpu_kernels.h"
-#include "sparse/product/each_stored.h"
+#include "sparse/each_scalar.h"
 
 weft_status weft_patterns_multiply_cpu(weft_matrix *matrix, const weft_product *product,
                                        double *dots) {

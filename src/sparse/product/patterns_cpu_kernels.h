@@ -6,7 +6,7 @@ WEFT_MODULE(patterns_cpu)
 WEFT_FORWARD(SCALAR)
 
 /* There are more slots than a CPU follows streams, so each asks for its own next strips. */
-WEFT_INLINE void T(fetch_ahead)(const stored_t *factors, int count) {
+WEFT_INLINE void T(fetch_ahead)(const scalar_t *factors, int count) {
     for (int r = 0; r < count; r += 64 / (int)sizeof *factors)
         weft_prefetch(factors, r + 2 * STRIP_ROWS);
 }
@@ -28,14 +28,14 @@ WEFT_INLINE void T(sum_strip)(const patterns_form *form, const void *x,
         sums[r] = s_mul(common, sums[r]);
     for (int k = 1; k <= pattern->shift; ++k) {
         const scalar_t *terms = near + pattern[k].shift;
-        const stored_t *factors = (const stored_t *)form->values + value_index(pattern[k], row);
+        const scalar_t *factors = (const scalar_t *)form->values + value_index(pattern[k], row);
         if (is_constant(pattern[k]))
             for (int r = 0; r < count; ++r)
-                sums[r] = s_madd(s_load(*factors), terms[r], sums[r]);
+                sums[r] = s_madd(*factors, terms[r], sums[r]);
         else {
             T(fetch_ahead)(factors, count);
             for (int r = 0; r < count; ++r)
-                sums[r] = s_madd(s_load(factors[r]), terms[r], sums[r]);
+                sums[r] = s_madd(factors[r], terms[r], sums[r]);
         }
     }
     for (int r = 0; r < count; ++r)
@@ -57,12 +57,12 @@ WEFT_INLINE void T(sum_block_strip)(const patterns_form *form, const void *x,
             for (int r = 0; r < count; ++r)
                 terms[r] = near[r * block];
             for (int a = 0; a < block; ++a) {
-                const stored_t *factors =
-                    (const stored_t *)form->values +
+                const scalar_t *factors =
+                    (const scalar_t *)form->values +
                     element_index(pattern[k], node, block, form->stride, a, c);
                 T(fetch_ahead)(factors, count);
                 for (int r = 0; r < count; ++r)
-                    sums[a][r] = s_madd(s_load(factors[r]), terms[r], sums[a][r]);
+                    sums[a][r] = s_madd(factors[r], terms[r], sums[a][r]);
             }
         }
     for (int a = 0; a < block; ++a)

@@ -43,13 +43,6 @@ static weft_status choose_form(weft_matrix *matrix) {
     return weft_build_form(matrix, &weft_csr_form);
 }
 
-weft_status weft_try_patterns(weft_matrix *matrix) {
-    if (matrix->kind || matrix->wanted || !weft_is_worth_compressing(matrix))
-        return WEFT_OK;
-    const weft_status status = weft_build_form(matrix, &weft_patterns_form);
-    return status == WEFT_UNSUPPORTED || status == WEFT_OUT_OF_MEMORY ? WEFT_OK : status;
-}
-
 weft_status weft_matrix_analyse(weft_matrix *matrix) {
     WEFT_TRY(weft_check_matrix(matrix));
     if (matrix->kind)

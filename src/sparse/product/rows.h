@@ -1,15 +1,17 @@
 /* Summing a row and storing its result, for one scalar type. Include it once in a file's module. */
 #include "sparse/product/product.h"
 
-WEFT_INLINE bool T(is_narrowed)(csr_form form) {
-    return sizeof(scalar_t) == (IS_COMPLEX ? 8 : 4) && form.factor != 0;
+/* A value of the matrix that a csr_form with these members describes. */
+WEFT_INLINE scalar_t T(narrowed_entry)(weft_csr csr, double factor, bool source_is_single,
+                                       int64_t k) {
+    const value_type source = {1 + IS_COMPLEX, source_is_single};
+    return sizeof(scalar_t) == (IS_COMPLEX ? 8 : 4) && factor != 0
+               ? s_narrow(weft_cscale(factor, load_value(source, csr.values, k)))
+               : ((const scalar_t *)csr.values)[k];
 }
 
 WEFT_INLINE scalar_t T(entry_of)(csr_form form, int64_t k) {
-    const value_type source = {1 + IS_COMPLEX, form.source_is_single};
-    return T(is_narrowed)(form)
-               ? s_narrow(weft_cscale(form.factor, load_value(source, form.csr.values, k)))
-               : ((const scalar_t *)form.csr.values)[k];
+    return T(narrowed_entry)(form.csr, form.factor, form.source_is_single, k);
 }
 
 /* Sums every `spacing`-th term from `begin` on. */

@@ -179,8 +179,9 @@ static weft_status build(weft_matrix *matrix) {
     if (!form)
         return weft_no_host_memory();
     WEFT_TRY(count_panels(matrix, run, &form->count));
-    /* A CPU does well on a long row as it is, and would read all of its slice's padding. */
-    const double longest = weft_is_wide(matrix->queue)
+    /* A CPU does well on a long row as it is, and would read all of its slice's padding. But a
+     * narrowed matrix's CSR is in a wider type. */
+    const double longest = weft_is_wide(matrix->queue) || matrix->narrowed.factor != 0
                                ? (double)others.long_rows.limit
                                : fmin(2 * weft_row_cost(&csr) + 8, (double)others.long_rows.limit);
     matrix->form_bytes = 0;

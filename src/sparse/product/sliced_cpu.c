@@ -2,7 +2,7 @@
 #include "sparse/product/sliced.h"
 
 #define KERNELS "sparse/product/sliced_cpu_kernels.h"
-#include "sparse/product/each_stored.h"
+#include "sparse/each_scalar.h"
 
 weft_status weft_sliced_multiply_cpu(weft_matrix *matrix, const sliced_form *panel,
                                      const weft_product *product, double *dots) {

@@ -8,14 +8,14 @@ WEFT_INLINE scalar_t T(add_slot)(sliced_form form, const void *x, slice_view vie
                                  int k, int lane, bool near, int run, scalar_t sum) {
     const int64_t column = near ? (int64_t)row + view.near[k * CPU_SLICE + lane]
                                 : view.far[(k - view.near_slots) * CPU_SLICE + lane];
-    const stored_t *values = (const stored_t *)form.values + view.first_value + k * run * CPU_SLICE;
+    const scalar_t *values = (const scalar_t *)form.values + view.first_value + k * run * CPU_SLICE;
     /* The gathers leave a CPU's own prefetcher behind. */
     for (int j = 0; j < run && lane == 0; ++j)
         weft_prefetch(values, j * CPU_SLICE + 512);
     if (lane == 0)
         weft_prefetch(view.near, k * CPU_SLICE + 1024);
     for (int j = 0; j < run; ++j)
-        sum = s_madd(s_load(values[j * CPU_SLICE + lane]), ((const scalar_t *)x)[column + j], sum);
+        sum = s_madd(values[j * CPU_SLICE + lane], ((const scalar_t *)x)[column + j], sum);
     return sum;
 }
 
