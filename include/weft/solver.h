@@ -57,6 +57,16 @@ typedef struct {
     int64_t restart;    /* GMRES's basis vectors: 30 */
     double relaxation;  /* the factor on a step of fixed-point iteration: 1 */
     weft_multigrid_options multigrid;
+    int64_t bicgstab_degree; /* the l of BiCGStab(l): 2 */
+    int64_t idr_shadows;     /* the s of IDR(s): 4 */
+    double eig_min,
+        eig_max; /* Chebyshev iteration's bounds on the eigenvalues of M^-1 A: estimated */
+    /* The solver within WEFT_PRECOND_SOLVER, and within defect correction, where its preconditioner
+     * is `precond`. It runs 10 iterations with Jacobi; or with a tolerance, at most 1,000. */
+    weft_method inner_solver;
+    weft_precond inner_precond;
+    int64_t inner_iter;
+    double inner_tol; /* none, or 1e-4 in defect correction */
     weft_progress progress;
     void *progress_user;
     weft_direct_options direct;

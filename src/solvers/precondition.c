@@ -15,17 +15,28 @@ static void drop_preconditioner(weft_solver *solver) {
     solver->scaling = (krylov_scaling){.factor = 1};
 }
 
+/* Defect correction is fixed-point iteration on an inner solver, which gets the preconditioner. */
+static weft_options wanted_of(const weft_solver *solver) {
+    weft_options wanted = solver->chosen;
+    if (wanted.solver == WEFT_METHOD_DEFECT_CORRECTION && wanted.precond != WEFT_PRECOND_SOLVER) {
+        wanted.inner_precond = wanted.inner_precond ? wanted.inner_precond : wanted.precond;
+        wanted.precond = WEFT_PRECOND_SOLVER;
+    }
+    return wanted;
+}
+
 static weft_status build_or_update(weft_solver *solver) {
-    const weft_precond name = solver->chosen.precond;
-    if (solver->preconditioner && solver->preconditioner->asked.precond == name)
+    const weft_options wanted = wanted_of(solver);
+    const weft_preconditioner *old = solver->preconditioner;
+    if (old && old->asked.precond == wanted.precond &&
+        old->asked.inner_precond == wanted.inner_precond)
         return weft_precond_update(solver->preconditioner, solver->hermitian);
     drop_preconditioner(solver);
-    if (name == WEFT_PRECOND_NONE)
+    if (wanted.precond == WEFT_PRECOND_NONE)
         return WEFT_OK;
-    if (name == WEFT_PRECOND_JACOBI)
+    if (wanted.precond == WEFT_PRECOND_JACOBI)
         return use_jacobi(solver);
-    return weft_precond_create(solver->matrix, &solver->chosen, solver->hermitian,
-                               &solver->preconditioner);
+    return weft_precond_create(solver->matrix, &wanted, solver->hermitian, &solver->preconditioner);
 }
 
 weft_status weft_use_preconditioner(weft_solver *solver) {
@@ -39,6 +50,7 @@ weft_status weft_use_preconditioner(weft_solver *solver) {
         const weft_options before = solver->chosen;
         solver->chosen = solver->preconditioner->options;
         solver->chosen.solver = before.solver;
+        solver->chosen.precond = before.precond;
         solver->chosen.restart = before.restart;
     }
     return status;
@@ -50,26 +62,24 @@ weft_status weft_apply_preconditioner(weft_solver *solver, const void *r, void *
         return weft_precond_apply(solver->preconditioner, r, z);
     if (!solver->scaling.diagonal)
         return weft_copy(solver->queue, z, r, weft_owned_bytes(solver));
-    const int64_t rows = matrix->csr.rows;
-    return weft_vector_pointwise(
-        solver->queue, weft_vector_wrap(matrix->scalar, solver->scaling.diagonal, rows, 1),
-        weft_vector_wrap(matrix->scalar, r, rows, 1), weft_vector_wrap(matrix->scalar, z, rows, 1));
+    return weft_vector_pointwise(solver->queue, weft_rows_of(matrix, solver->scaling.diagonal),
+                                 weft_rows_of(matrix, r), weft_rows_of(matrix, z));
 }
 
 weft_status weft_ready_work(weft_solver *solver, krylov_work *work, void *d, void *kept) {
-    const weft_matrix *matrix = solver->matrix;
     const krylov_method *method = weft_krylov_method(solver->chosen.solver);
-    if (!method)
-        return weft_fail(WEFT_UNSUPPORTED, "this build lacks the method");
+    krylov_scaling scaling = solver->scaling;
+    /* A power of two in place of no preconditioner changes no digit, and keeps squares in range. */
+    if (!solver->preconditioner && !scaling.diagonal && !method->literal) {
+        WEFT_TRY(weft_estimate_norm(solver));
+        scaling.factor = isnormal(solver->norm) ? ldexp(1, -ilogb(solver->norm)) : 1;
+    }
     work->preconditioner = solver->preconditioner;
-    work->now = (krylov_setting){method,
-                                 matrix->kind,
-                                 matrix->form,
-                                 matrix->version,
-                                 solver->preconditioner_version,
-                                 solver->chosen.restart,
-                                 d,
-                                 kept,
-                                 solver->scaling};
+    work->now = (krylov_setting){.method = method,
+                                 .preconditioner_version = solver->preconditioner_version,
+                                 .restart = solver->chosen.restart,
+                                 .d = d,
+                                 .kept = kept,
+                                 .scaling = scaling};
     return weft_krylov_allocate(work);
 }

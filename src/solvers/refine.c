@@ -1,25 +1,12 @@
 /* The outer loop of a solve. Each round recomputes r = b - A x, lets a Krylov method solve for a
  * correction, and takes that only if it lowers the true residual. So x is always finite and the
  * best seen, the scale of b cannot matter, and drift in a method's own residual is made good. */
-#include "solvers/solver.h"
+#include "solvers/refine.h"
 
 #define KERNELS "solvers/refine_kernels.h"
 #include "sparse/each_scalar.h"
 
 enum { MAX_FRUITLESS_ROUNDS = 3 };
-
-typedef struct {
-    weft_solver *solver;
-    int64_t column;
-    const void *b;
-    void *x;
-    double b_norm, r_norm;
-    double enough;  /* the relative residual that meets a tolerance */
-    bool from_zero; /* x is 0 and r is b, so x itself can hold the correction */
-    int failures, fruitless;
-    int64_t heard; /* iterations of this round that are in the history */
-    weft_round round;
-} refinement;
 
 weft_status weft_multiply_and_sum(weft_solver *solver, const void *x, void *y, const void *w) {
     return weft_krylov_multiply(&solver->work, x, y, w);
@@ -53,6 +40,14 @@ static weft_status residual_of(const refinement *solve, const void *x, bool coun
                : weft_norm_of(solver, r, norm);
 }
 
+weft_status weft_find_residual(refinement *solve) {
+    return residual_of(solve, solve->x, false, &solve->r_norm);
+}
+
+const void *weft_residual_of(const refinement *solve) {
+    return solve->from_zero ? solve->b : solve->solver->work.vectors.items[0];
+}
+
 static weft_status start_from_zero(refinement *solve) {
     solve->from_zero = true;
     solve->r_norm = solve->b_norm;
@@ -63,29 +58,19 @@ static void *place_for_candidate(const refinement *solve) {
     return solve->from_zero ? solve->x : solve->solver->work.vectors.items[1];
 }
 
-static weft_status try_candidate(refinement *solve, const void *d, weft_c128 owed, double *norm) {
+static weft_status try_candidate(refinement *solve, const void *d, weft_c128 owed,
+                                 const void *direction, double *norm) {
     weft_solver *solver = solve->solver;
-    const krylov_work *work = &solver->work;
     WEFT_TRY(OVER_ROWS(solver, make_candidate, solve->from_zero ? NULL : solve->x, d, owed,
-                       work->vectors.items[work->now.method->direction], solve->r_norm,
-                       place_for_candidate(solve), solver->state->sums + 3));
+                       direction, solve->r_norm, place_for_candidate(solve),
+                       solver->state->sums + 3));
     return residual_of(solve, place_for_candidate(solve), true, norm);
 }
 
-static weft_status take_best(refinement *solve, const krylov_lane *lane) {
+static weft_status take_if_better(refinement *solve, double norm) {
     weft_solver *solver = solve->solver;
-    const krylov_setting *now = &solver->work.now;
-    double norm;
-    WEFT_TRY(try_candidate(solve, now->d, lane->owed, &norm));
-    /* The last iteration is stopped before it can copy d, so there is nothing newer to try then. */
-    const bool kept_is_better = now->kept && lane->kept_at && lane->kept_at < lane->iterations &&
-                                lane->stop != REACHED_TARGET &&
-                                !(norm <= solve->r_norm * sqrt(lane->kept2));
-    if (kept_is_better)
-        WEFT_TRY(try_candidate(solve, now->kept, weft_czero(), &norm));
     if (!(norm < solve->r_norm || norm / solve->b_norm <= solve->enough))
-        return solve->from_zero ? start_from_zero(solve)
-                                : residual_of(solve, solve->x, false, &solve->r_norm);
+        return solve->from_zero ? start_from_zero(solve) : weft_find_residual(solve);
     if (!solve->from_zero)
         WEFT_TRY(weft_copy(solver->queue, solve->x, place_for_candidate(solve),
                            weft_owned_bytes(solver)));
@@ -94,61 +79,70 @@ static weft_status take_best(refinement *solve, const krylov_lane *lane) {
     return WEFT_OK;
 }
 
-static weft_status hear(void *user, const krylov_state *state, bool *cancel) {
-    refinement *solve = user;
-    weft_solver *solver = solve->solver;
-    weft_history *history = &solver->histories.items[solve->column];
-    const weft_options *asked = &solver->asked;
-    for (; solve->heard < state->lanes[0].iterations; ++solve->heard) {
-        const double residual =
-            solve->r_norm / solve->b_norm * sqrt(state->history[solve->heard % HISTORY]);
-        if (!weft_push(history, residual))
-            return weft_no_host_memory();
-        if (asked->progress && !*cancel)
-            *cancel = asked->progress(asked->progress_user, solve->column,
-                                      (int64_t)history->count - 1, residual);
-    }
-    return WEFT_OK;
+weft_status weft_offer_correction(refinement *solve, const void *d) {
+    double norm;
+    WEFT_TRY(try_candidate(solve, d, weft_czero(), NULL, &norm));
+    return take_if_better(solve, norm);
+}
+
+static weft_status take_best(refinement *solve, const krylov_lane *lane) {
+    const krylov_work *work = &solve->solver->work;
+    double norm;
+    WEFT_TRY(try_candidate(solve, work->now.d, lane->owed,
+                           work->vectors.items[work->now.method->direction], &norm));
+    /* The last iteration is stopped before it can copy d, so there is nothing newer to try then. */
+    const bool kept_is_better = work->now.kept && lane->kept_at &&
+                                lane->kept_at < lane->iterations && lane->stop != REACHED_TARGET &&
+                                !(norm <= solve->r_norm * sqrt(lane->kept2));
+    return kept_is_better ? weft_offer_correction(solve, work->now.kept)
+                          : take_if_better(solve, norm);
 }
 
 /* Multigrid and a factorisation converge steadily, and memory is dear where they are used. */
 static bool wants_kept(const refinement *solve) {
     const weft_precond precond = solve->solver->chosen.precond;
+    if (weft_krylov_method(solve->solver->chosen.solver)->monotone)
+        return false;
     return solve->failures || (precond != WEFT_PRECOND_AMG && precond != WEFT_PRECOND_DIRECT);
+}
+
+weft_status weft_aim_round(const refinement *solve, krylov_work *work, int lane) {
+    const weft_solver *solver = solve->solver;
+    const weft_round *round = &solve->round;
+    /* A later round aims lower than it must, as rounding has already taken some back. No round
+     * aims below what one can resolve. */
+    const double needed =
+        fmin(round->target / round->residual, 0.99) / (round->all_iterations ? 2 : 1);
+    /* A mesh's residual can stand still for about as many iterations as the mesh is wide. */
+    const int64_t patience =
+        work->now.method->can_stall ? 1000 + (int64_t)(10 * sqrt(solver->all_rows)) : INT64_MAX;
+    const int64_t limit = weft_min(round->budget, solver->chosen.max_iter - round->all_iterations);
+    return weft_krylov_aim(work, lane, fmax(needed, weft_epsilon_of(solver)), limit, patience);
 }
 
 static weft_status start_round(refinement *solve) {
     weft_solver *solver = solve->solver;
     krylov_work *work = &solver->work;
-    const weft_round *round = &solve->round;
+    const bool keeps = wants_kept(solve);
     if (!solve->from_zero)
         WEFT_TRY(weft_need_vector(solver, &solver->d));
-    if (wants_kept(solve))
+    if (keeps)
         WEFT_TRY(weft_need_vector(solver, &solver->kept));
     WEFT_TRY(weft_ready_work(solver, work, solve->from_zero ? solve->x : solver->d,
-                             wants_kept(solve) ? solver->kept : NULL));
+                             keeps ? solver->kept : NULL));
     work->attempt = solve->failures;
-    WEFT_TRY(OVER_ROWS(solver, normalise_residual, round->r, solve->r_norm, work->vectors.items[0],
-                       work->now.d));
-    /* A later round aims lower than it must, as rounding has already taken some back. No round
-     * aims below what one can resolve. */
-    const double needed = fmin(round->target / round->residual, 0.99) / (round->rounds ? 2 : 1);
-    const double target =
-        fmax(needed, weft_is_single(solver->matrix->scalar) ? FLT_EPSILON : DBL_EPSILON);
-    /* A mesh's residual can stand still for about as many iterations as the mesh is wide. */
-    const int64_t patience =
-        work->now.method->can_stall ? 1000 + (int64_t)(10 * sqrt(solver->all_rows)) : INT64_MAX;
-    return weft_krylov_aim(work, 0, target,
-                           weft_min(round->budget, solver->chosen.max_iter - round->all_iterations),
-                           patience);
+    WEFT_TRY(OVER_ROWS(solver, normalise_residual, weft_residual_of(solve), solve->r_norm,
+                       work->vectors.items[0], work->now.d));
+    return weft_aim_round(solve, work, 0);
 }
 
-static weft_status run_round(refinement *solve) {
+weft_status weft_run_round(refinement *solve) {
     weft_round *round = &solve->round;
     krylov_state state;
     solve->heard = 0;
     WEFT_TRY(start_round(solve));
-    WEFT_TRY(weft_krylov_run(&solve->solver->work, (krylov_listener){hear, solve}, &state));
+    WEFT_TRY(weft_krylov_run(&solve->solver->work, (krylov_listener){weft_hear_progress, solve},
+                             &state));
     WEFT_TRY(take_best(solve, &state.lanes[0]));
     ++round->rounds;
     round->stop = (krylov_stop)state.lanes[0].stop;
@@ -157,14 +151,15 @@ static weft_status run_round(refinement *solve) {
     round->before = round->residual;
     solve->failures += round->stop == STALLED || round->stop == BROKE_DOWN;
     solve->fruitless = solve->r_norm / solve->b_norm < round->before / 2 ? 0 : solve->fruitless + 1;
-    solve->solver->cancelled |= round->stop == CANCELLED;
     return WEFT_OK;
 }
 
 static weft_status plan(refinement *solve) {
     weft_solver *solver = solve->solver;
     weft_round *round = &solve->round;
-    round->r = solve->from_zero ? solve->b : solver->work.vectors.items[0];
+    round->b = solve->b;
+    round->x = solve->x;
+    round->r = weft_residual_of(solve);
     round->residual = solve->r_norm / solve->b_norm;
     round->converged = round->residual <= solve->enough;
     round->target = solve->enough;
@@ -193,39 +188,44 @@ static weft_status start_from_guess(refinement *solve) {
     WEFT_TRY(weft_norm_of(solve->solver, solve->x, &size));
     if (!isfinite(size))
         return weft_fail(WEFT_INVALID_VALUE, "the first guess holds NaN or infinity");
-    WEFT_TRY(residual_of(solve, solve->x, false, &solve->r_norm));
+    WEFT_TRY(weft_find_residual(solve));
     return size > 0 && solve->b_norm > 0 && isfinite(solve->r_norm) ? WEFT_OK
                                                                     : start_from_zero(solve);
 }
 
-weft_status weft_solve_column(weft_solver *solver, int64_t column, const void *b, void *x,
-                              weft_report *report) {
+weft_status weft_begin_column(refinement *solve) {
+    weft_solver *solver = solve->solver;
     const weft_options *chosen = &solver->chosen;
-    *report = (weft_report){.ending = WEFT_CONVERGED, .chosen = *chosen};
-    refinement solve = {
-        .solver = solver, .column = column, .b = b, .x = x, .round = {.b = b, .x = x}};
     WEFT_TRY(weft_krylov_need_vectors(&solver->work, 2));
-    WEFT_TRY(weft_norm_of(solver, b, &solve.b_norm));
-    if (!isfinite(solve.b_norm))
+    WEFT_TRY(weft_norm_of(solver, solve->b, &solve->b_norm));
+    if (!isfinite(solve->b_norm))
         return weft_fail(WEFT_INVALID_VALUE, "b holds NaN or infinity, or its norm overflows");
-    WEFT_TRY(chosen->warm_start ? start_from_guess(&solve) : start_from_zero(&solve));
-    const double first = solve.b_norm > 0 ? solve.r_norm / solve.b_norm : 0;
-    if (!weft_push(&solver->histories.items[column], first))
-        return weft_no_host_memory();
-    if (solve.b_norm == 0)
+    WEFT_TRY(chosen->warm_start ? start_from_guess(solve) : start_from_zero(solve));
+    if (solve->b_norm > 0) {
+        solve->first = solve->r_norm / solve->b_norm;
+        solve->enough = fmax(
+            chosen->tol, fmax(chosen->abs_tol / solve->b_norm, chosen->initial_tol * solve->first));
+    }
+    return weft_push(&solver->histories.items[solve->column], solve->first) ? WEFT_OK
+                                                                            : weft_no_host_memory();
+}
+
+weft_status weft_end_column(refinement *solve, weft_report *report) {
+    weft_solver *solver = solve->solver;
+    const weft_round *round = &solve->round;
+    *report = (weft_report){.ending = WEFT_CONVERGED, .chosen = solver->chosen};
+    if (solve->b_norm == 0)
         return WEFT_OK;
-    solve.enough =
-        fmax(chosen->tol, fmax(chosen->abs_tol / solve.b_norm, chosen->initial_tol * first));
-    const weft_round *round = &solve.round;
-    WEFT_TRY(plan(&solve));
+    WEFT_TRY(plan(solve));
     while (round->go_on) {
-        WEFT_TRY(run_round(&solve));
-        WEFT_TRY(plan(&solve));
+        WEFT_TRY(weft_run_round(solve));
+        WEFT_TRY(plan(solve));
     }
     if (solver->preconditioner)
         weft_precond_observe(solver->preconditioner, round->all_iterations,
-                             round->residual / first);
-    *report = (weft_report){round->converged ? WEFT_CONVERGED : round->ending,
-                            round->all_iterations, round->residual, round->residual, *chosen};
-    return WEFT_OK;
+                             round->residual / solve->first);
+    *report =
+        (weft_report){round->converged ? WEFT_CONVERGED : round->ending, round->all_iterations,
+                      round->residual, round->residual, solver->chosen};
+    return round->converged ? WEFT_OK : weft_diagnose(solve, report);
 }

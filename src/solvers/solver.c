@@ -9,11 +9,12 @@ static const struct {
     const char *name, *advice;
 } endings[] = {
     [WEFT_CONVERGED] = {"converged", ""},
-    [WEFT_ITERATION_LIMIT] = {"iteration limit", "raise max-iter"},
-    [WEFT_STAGNATED] = {"stagnated", "the matrix is singular with b outside its range, or needs a "
-                                     "stronger preconditioner"},
-    [WEFT_BREAKDOWN] = {"breakdown", "the matrix is singular with b outside its range, or does not "
-                                     "suit the method"},
+    [WEFT_ITERATION_LIMIT] = {"iteration limit",
+                              "raise max-iter, or try a stronger preconditioner"},
+    [WEFT_STAGNATED] = {"stagnated", "try a stronger preconditioner, such as ilut or direct, and "
+                                     "check that the matrix is not singular"},
+    [WEFT_BREAKDOWN] = {"breakdown", "the method or its preconditioner does not suit the matrix, "
+                                     "or that is singular: try gmres"},
     [WEFT_PRECISION_LIMIT] = {"precision limit", "rounding allows no better: raise tol"},
     [WEFT_SINGULAR] = {"singular", "the matrix is singular and b is outside its range, so there is "
                                    "no solution: check b and the boundary conditions"},
@@ -30,15 +31,32 @@ weft_status weft_need_vector(weft_solver *solver, void **vector) {
                                 weft_scalar_size(solver->matrix->scalar), vector);
 }
 
+/* Where the columns are scattered, a GPU's product waits for x whatever the form, and no solve
+ * would repay an analysis. Preconditioners that make more of a form have asked for it by now. */
+static weft_status analyse(weft_matrix *matrix) {
+    const bool gpu =
+        weft_device_describe(weft_queue_device(matrix->queue))->kind == WEFT_DEVICE_GPU;
+    bool scattered = false;
+    if (gpu && !matrix->kind && !matrix->wanted && !matrix->space &&
+        weft_is_worth_compressing(matrix))
+        WEFT_TRY(weft_is_scattered(matrix, CPU_REACH, &scattered));
+    return scattered ? weft_build_form(matrix, &weft_csr_form) : weft_matrix_analyse(matrix);
+}
+
 /* The caller may have changed the matrix's form as well, which must not be rebuilt mid-way. */
-static weft_status follow_matrix(weft_solver *solver) {
+weft_status weft_follow_matrix(weft_solver *solver) {
     if (!solver->ready || solver->version != solver->matrix->version) {
         solver->ready = false;
+        solver->norm = 0;
         WEFT_TRY(weft_set_up(solver));
         solver->version = solver->matrix->version;
         solver->ready = true;
     }
-    return weft_matrix_analyse(solver->matrix);
+    if (!solver->matrix->kind) {
+        weft_krylov_drop_graphs(&solver->work);
+        weft_krylov_drop_graphs(&solver->together);
+    }
+    return analyse(solver->matrix);
 }
 
 static weft_status check_problem(const weft_matrix *matrix, const weft_options *options) {
@@ -47,6 +65,8 @@ static weft_status check_problem(const weft_matrix *matrix, const weft_options *
     if (matrix->csr.rows != matrix->csr.cols && !matrix->neighbours.exchange)
         return weft_fail(WEFT_INVALID_VALUE, "the matrix is %" PRId64 " x %" PRId64 ", not square",
                          matrix->csr.rows, matrix->csr.cols);
+    if (options->eig_max != 0 && options->eig_min > options->eig_max)
+        return weft_fail(WEFT_INVALID_VALUE, "eig-min is above eig-max");
     if (options->precond == WEFT_PRECOND_JACOBI && !weft_has_diagonal(matrix))
         return weft_fail(WEFT_INVALID_VALUE, "Jacobi needs the operator's diagonal");
     return WEFT_OK;
@@ -64,7 +84,7 @@ static weft_status create(weft_matrix *matrix, const weft_options *options, weft
     weft_status status = weft_new(made->queue, &made->state, 1);
     made->work =
         (krylov_work){.matrix = matrix, .options = &made->chosen, .width = 1, .state = made->state};
-    return status ? status : follow_matrix(made);
+    return status ? status : weft_follow_matrix(made);
 }
 
 weft_status weft_solver_create(weft_matrix *matrix, const weft_options *options,
@@ -81,72 +101,47 @@ weft_status weft_solver_create(weft_matrix *matrix, const weft_options *options,
     return status;
 }
 
-static void forget_histories(weft_solver *solver) {
-    while (solver->histories.count)
-        free(solver->histories.items[--solver->histories.count].items);
-}
-
 void weft_solver_destroy(weft_solver *solver) {
     if (!solver)
         return;
     weft_krylov_release(&solver->work);
+    weft_krylov_release(&solver->together);
     weft_precond_destroy(solver->preconditioner);
     weft_release_choice(solver);
-    const void *const arrays[] = {
-        solver->state, solver->scaling.diagonal, solver->d, solver->kept, solver->b, solver->x};
+    const void *const arrays[] = {solver->state, solver->together.state, solver->scaling.diagonal,
+                                  solver->d,     solver->kept,           solver->b,
+                                  solver->x};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; ++i)
         weft_free(solver->queue, arrays[i]);
-    forget_histories(solver);
+    weft_forget_histories(solver);
     free(solver->histories.items);
     free(solver);
 }
 
-static weft_status solve_one(weft_solver *solver, int64_t column, const void *b, void *x,
-                             weft_report *report) {
-    const size_t bytes = weft_owned_bytes(solver);
-    const weft_csr *csr = &solver->matrix->csr;
-    if (!weft_reaches(solver->queue, b)) {
-        WEFT_TRY(weft_need_vector(solver, &solver->b));
-        WEFT_TRY(weft_copy(solver->queue, solver->b, b, bytes));
-        b = solver->b;
-    }
-    if (csr->cols == csr->rows && csr->rows && weft_reaches(solver->queue, x))
-        return weft_solve_column(solver, column, b, x, report);
-    WEFT_TRY(weft_need_vector(solver, &solver->x));
-    if (solver->chosen.warm_start)
-        WEFT_TRY(weft_copy(solver->queue, solver->x, x, bytes));
-    WEFT_TRY(weft_solve_column(solver, column, b, solver->x, report));
-    return weft_copy(solver->queue, x, solver->x, bytes);
-}
-
 static weft_status explain(const weft_report *report, int64_t column, int64_t columns) {
-    char which[48] = "";
+    char which[48] = "", backward[48] = "";
     if (columns > 1)
         snprintf(which, sizeof which, "column %" PRId64 ": ", column);
+    if (report->ending == WEFT_PRECISION_LIMIT)
+        snprintf(backward, sizeof backward, " (backward error %.1e)", report->backward_error);
     return weft_fail(WEFT_NOT_CONVERGED,
                      "%s%s after %" PRId64
-                     " iterations, at a residual of %.3g against tol %.3g: %s",
+                     " iterations, at a residual of %.3g%s against tol %.3g: %s",
                      which, endings[report->ending].name, report->iterations, report->residual,
-                     report->chosen.tol, endings[report->ending].advice);
+                     backward, report->chosen.tol, endings[report->ending].advice);
 }
 
 static weft_status solve_columns(weft_solver *solver, weft_vector b, weft_vector x,
-                                 weft_report *reports) {
-    weft_report first_failure = {.ending = WEFT_CONVERGED};
-    int64_t failed_column = 0;
-    for (int64_t j = 0; j < b.cols; ++j) {
-        weft_report report;
-        WEFT_TRY(solve_one(solver, j, weft_vector_column(b, j).values,
-                           weft_vector_column(x, j).values, &report));
-        if (reports)
-            reports[j] = report;
-        if (report.ending && !first_failure.ending) {
-            first_failure = report;
-            failed_column = j;
-        }
-    }
-    WEFT_TRY(weft_wait(solver->queue));
-    return first_failure.ending ? explain(&first_failure, failed_column, b.cols) : WEFT_OK;
+                                 weft_report *given) {
+    weft_report *reports = given ? given : calloc(b.cols + 1, sizeof *reports);
+    weft_status status =
+        reports ? weft_solve_columns(solver, b, x, reports) : weft_no_host_memory();
+    for (int64_t j = 0; j < b.cols && !status; ++j)
+        if (reports[j].ending)
+            status = explain(&reports[j], j, b.cols);
+    if (!given)
+        free(reports);
+    return status;
 }
 
 static weft_status enter(const weft_solver *solver) {
@@ -162,16 +157,11 @@ static weft_status begin_call(weft_solver *solver, const char *from_name, weft_v
     if (weft_vectors_overlap(from, to))
         return weft_fail(WEFT_INVALID_VALUE, "%s and %s overlap", from_name, to_name);
     WEFT_TRY(weft_match_call(solver, from.cols));
-    return follow_matrix(solver);
+    return weft_follow_matrix(solver);
 }
 
 static weft_status solve(weft_solver *solver, weft_vector b, weft_vector x, weft_report *reports) {
     WEFT_TRY(begin_call(solver, "b", b, "x", x));
-    forget_histories(solver);
-    for (int64_t j = 0; j < b.cols; ++j)
-        if (!weft_push(&solver->histories, (weft_history){0}))
-            return weft_no_host_memory();
-    solver->cancelled = false;
     return solve_columns(solver, b, x, reports);
 }
 
@@ -179,13 +169,6 @@ weft_status weft_solver_solve(weft_solver *solver, weft_vector b, weft_vector x,
                               weft_report *reports) {
     WEFT_TRY(enter(solver));
     return weft_ranks_agree(solver->matrix->space, solve(solver, b, x, reports));
-}
-
-const double *weft_solver_history(const weft_solver *solver, int64_t column, int64_t *count) {
-    const bool known = solver && (size_t)column < solver->histories.count;
-    if (count)
-        *count = known ? (int64_t)solver->histories.items[column].count : 0;
-    return known ? solver->histories.items[column].items : NULL;
 }
 
 static weft_status precondition(weft_solver *solver, weft_vector r, weft_vector z) {

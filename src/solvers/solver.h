@@ -25,12 +25,14 @@ struct weft_solver {
     uint64_t preconditioner_version;
 
     krylov_state *state;
-    krylov_work work;
+    krylov_work work, together; /* for one column, and for several */
+    double norm;                /* an estimate of the matrix's, or 0 until one is needed */
     /* Made when first needed: a correction, its best copy, and room for a b or an x that cannot be
      * used where it lies. */
     void *d, *kept, *b, *x;
     WEFT_ARRAY(weft_history) histories; /* by column */
-    bool cancelled;
+    bool wants_to_cancel, cancelled;    /* this rank, and all of them */
+    bool polls;                         /* there are other ranks, and one of them may cancel */
 };
 
 /* ---- The seam to the automatic choice, which defines these three functions. ----
@@ -127,8 +129,17 @@ weft_status weft_ready_work(weft_solver *solver, krylov_work *work, void *d, voi
 /* z = M^-1 r, on device vectors with room for the ghosts. */
 weft_status weft_apply_preconditioner(weft_solver *solver, const void *r, void *z);
 
-/* Solves for one column. b and x are on the device, and x has room for the ghosts. */
-weft_status weft_solve_column(weft_solver *solver, int64_t column, const void *b, void *x,
-                              weft_report *report);
+/* Does the set-up if the matrix has new values, and analyses it. */
+weft_status weft_follow_matrix(weft_solver *solver);
+
+/* Sets `norm` to ||A u|| / ||u|| for noise u, unless it is known. */
+weft_status weft_estimate_norm(weft_solver *solver);
+
+/* Solves for each column, given a report for each. A column that does not converge is no failure.
+ */
+weft_status weft_solve_columns(weft_solver *solver, weft_vector b, weft_vector x,
+                               weft_report *reports);
+
+void weft_forget_histories(weft_solver *solver);
 
 #endif

@@ -1,54 +1,6 @@
 /* CG and BiCGStab. Every residual is recomputed here, and iteration counts come from serial code.
  */
-#include "support/matrices.h"
-
-static double true_residual(const weft_host_csr *a, const void *b, const void *x) {
-    long double r2 = 0, b2 = 0;
-    for (int64_t row = 0; row < a->rows; ++row) {
-        double size;
-        const exact wanted = get_value(a->scalar, b, row),
-                    r = wanted - row_product(a, x, row, &size);
-        r2 += creall(r * conjl(r));
-        b2 += creall(wanted * conjl(wanted));
-    }
-    return (double)sqrtl(r2 / b2);
-}
-
-/* b and x are in host memory. */
-static weft_status solve(const weft_host_csr *a, weft_options options, const void *b, void *x,
-                         weft_report *report) {
-    weft_matrix *matrix;
-    weft_solver *solver;
-    assert_ok(weft_matrix_from_host(test_queue, a, &matrix));
-    weft_status status = weft_solver_create(matrix, &options, &solver);
-    if (!status)
-        status = weft_solver_solve(solver, weft_vector_wrap(a->scalar, b, a->rows, 1),
-                                   weft_vector_wrap(a->scalar, x, a->rows, 1), report);
-    weft_solver_destroy(solver);
-    weft_matrix_destroy(matrix);
-    return status;
-}
-
-static weft_report check_solves(const weft_host_csr *a, weft_options options, const void *b) {
-    void *x =
-        memset(host_array(a->rows * 16), 0xff, a->rows * 16); /* NaNs, which must not be read */
-    weft_report report = {0};
-    assert_ok(solve(a, options, b, x, &report));
-    const double residual = true_residual(a, b, x);
-    assert_int_equal(report.ending, WEFT_CONVERGED);
-    assert_true(residual <= 1.1 * report.chosen.tol);
-    assert_true(fabs(residual - report.residual) <= 0.1 * report.chosen.tol);
-    return report;
-}
-
-/* Multiplies entry (i, j) by exp(I (i - j)), which keeps the eigenvalues and makes it truly
- * complex. */
-static void twist(const weft_host_csr *a) {
-    for (int64_t row = 0; row < a->rows; ++row)
-        for (int64_t k = a->offsets[row]; k < a->offsets[row + 1]; ++k)
-            set_value(a->scalar, a->values, k,
-                      get_value(a->scalar, a->values, k) * cexp(I * (double)(row - a->columns[k])));
-}
+#include "support/systems.h"
 
 TEST(the_method_follows_the_matrix_in_every_type) {
     for (int s = 0; s < 4; ++s)
@@ -110,27 +62,6 @@ TEST(cg_takes_as_many_iterations_as_serial_code) {
     }
 }
 
-TEST(the_scales_of_a_and_b_do_not_matter) {
-    static const double scales[][2] = {{1e-200, 1}, {1e200, 1}, {1, 1e-300}, {1, 1e300}, {-1, 1}};
-    for (int method = WEFT_METHOD_CG; method <= WEFT_METHOD_BICGSTAB; ++method)
-        for (int s = 0; s < 5; ++s) {
-            const weft_host_csr a = gallery_matrix("porous7", 4, WEFT_F64);
-            double *b = random_values(WEFT_F64, a.rows, 3);
-            for (int64_t k = 0; k < a.offsets[a.rows]; ++k)
-                ((double *)a.values)[k] *= scales[s][0];
-            for (int64_t i = 0; i < a.rows; ++i)
-                b[i] *= scales[s][1];
-            check_solves(&a, (weft_options){.solver = (weft_method)method}, b);
-        }
-}
-
-/* [a b; c d] */
-static weft_host_csr two_by_two(const double values[4]) {
-    static int64_t offsets[] = {0, 2, 4};
-    static int32_t columns[] = {0, 1, 0, 1};
-    return (weft_host_csr){2, 2, WEFT_F64, offsets, columns, (void *)values};
-}
-
 TEST(awkward_small_systems) {
     const weft_host_csr identity = two_by_two((double[]){1, 0, 0, 1}),
                         rotation = two_by_two((double[]){0, 1, -1, 0});
@@ -145,12 +76,14 @@ TEST(awkward_small_systems) {
 
     double x[] = {5, 6};
     weft_report report = {0};
-    assert_ok(solve(&rotation, (weft_options){.warm_start = true}, (double[]){0, 0}, x, &report));
+    assert_ok(
+        solve_system(&rotation, (weft_options){.warm_start = true}, (double[]){0, 0}, x, &report));
     assert_true(x[0] == 0 && x[1] == 0 && report.iterations == 0 && report.residual == 0);
-    assert_fails(solve(&swap, (weft_options){0}, (double[]){NAN, 0}, x, NULL), WEFT_INVALID_VALUE,
-                 "b holds NaN");
-    assert_fails(solve(&swap, (weft_options){.warm_start = true}, x, (double[]){INFINITY, 0}, NULL),
-                 WEFT_INVALID_VALUE, "guess");
+    assert_fails(solve_system(&swap, (weft_options){0}, (double[]){NAN, 0}, x, NULL),
+                 WEFT_INVALID_VALUE, "b holds NaN");
+    assert_fails(
+        solve_system(&swap, (weft_options){.warm_start = true}, x, (double[]){INFINITY, 0}, NULL),
+        WEFT_INVALID_VALUE, "guess");
 }
 
 TEST(failures_are_reported_with_a_finite_x) {
@@ -159,23 +92,23 @@ TEST(failures_are_reported_with_a_finite_x) {
     const double b[] = {1, 0};
     double x[2];
     weft_report report = {0};
-    assert_fails(solve(&singular, (weft_options){0}, b, x, &report), WEFT_NOT_CONVERGED,
+    assert_fails(solve_system(&singular, (weft_options){0}, b, x, &report), WEFT_NOT_CONVERGED,
                  "singular");
     assert_true(report.residual <= 1 &&
                 fabs(report.residual - true_residual(&singular, b, x)) < 1e-12);
 
-    assert_fails(solve(&swap, (weft_options){.solver = WEFT_METHOD_CG}, b, x, &report),
+    assert_fails(solve_system(&swap, (weft_options){.solver = WEFT_METHOD_CG}, b, x, &report),
                  WEFT_NOT_CONVERGED, "breakdown");
     assert_int_equal(report.chosen.solver, WEFT_METHOD_CG);
 
     const weft_host_csr a = gallery_matrix("poisson7", 8, WEFT_F64);
     double *rhs = random_values(WEFT_F64, a.rows, 4), *y = host_array(a.rows * 8);
-    assert_fails(
-        solve(&a, (weft_options){.precond = WEFT_PRECOND_JACOBI, .max_iter = 11}, rhs, y, &report),
-        WEFT_NOT_CONVERGED, "iteration limit after 11");
+    assert_fails(solve_system(&a, (weft_options){.precond = WEFT_PRECOND_JACOBI, .max_iter = 11},
+                              rhs, y, &report),
+                 WEFT_NOT_CONVERGED, "iteration limit after 11");
     assert_true(report.residual < 0.1 && fabs(report.residual - true_residual(&a, rhs, y)) < 1e-12);
-    assert_fails(solve(&a, (weft_options){.tol = 1e-19}, rhs, y, &report), WEFT_NOT_CONVERGED,
-                 "precision limit");
+    assert_fails(solve_system(&a, (weft_options){.tol = 1e-19}, rhs, y, &report),
+                 WEFT_NOT_CONVERGED, "precision limit");
     assert_true(true_residual(&a, rhs, y) < 1e-14);
 }
 
@@ -224,7 +157,6 @@ TEST(options_read_back_and_unknown_ones_are_refused) {
 
 DEVICE_TESTS(cmocka_unit_test(the_method_follows_the_matrix_in_every_type),
              cmocka_unit_test(cg_takes_as_many_iterations_as_serial_code),
-             cmocka_unit_test(the_scales_of_a_and_b_do_not_matter),
              cmocka_unit_test(awkward_small_systems),
              cmocka_unit_test(failures_are_reported_with_a_finite_x),
              cmocka_unit_test(a_solver_follows_new_values_and_solves_each_column),

@@ -7,8 +7,14 @@
 #include "solvers/krylov/bicgstab_steps.h"
 #include "solvers/krylov/krylov.h"
 
+#define WIDTH 1
 #define KERNELS "solvers/krylov/bicgstab_kernels.h"
 #include "sparse/each_scalar.h"
+#undef WIDTH
+#define WIDTH 8
+#define KERNELS "solvers/krylov/bicgstab_kernels.h"
+#include "sparse/each_scalar.h"
+#undef WIDTH
 
 enum { R, Q, P, SHADOW, AS, SCALED_P, SCALED_S, VECTORS }; /* AS is t */
 
@@ -21,19 +27,24 @@ static void *fused_scaled_p(const krylov_work *work) {
     return work->preconditioner ? NULL : work->vectors.items[SCALED_P];
 }
 
+/* The lanes' scalars are 0 as yet, so a step along p = 0 only sums, and the next p is r. */
 static weft_status start(krylov_work *work) {
     void **v = work->vectors.items;
-    WEFT_TRY(SUM_ON_ROWS(work, bicgstab_start, work->now.scaling, work->attempt, v[R], v[SHADOW],
-                         v[P], fused_scaled_p(work)));
-    return STEP(work, bicgstab_step, FIRST_RHO);
+    WEFT_TRY(weft_memset(work->matrix->queue, v[P], 0, weft_vector_bytes(work)));
+    WEFT_TRY(weft_krylov_shadow(work, v[SHADOW]));
+    WEFT_TRY(SUM_ON_LANES(work, bicgstab_residual, work->state, v[R], v[P], v[SHADOW], v[P], v[P],
+                          work->now.d));
+    WEFT_TRY(STEP(work, bicgstab_step, FIRST_RHO));
+    return ON_LANES(work, bicgstab_direction, work->state, work->now.scaling, v[R], v[R], v[P],
+                    fused_scaled_p(work), NULL, NULL);
 }
 
 /* A preconditioner costs enough to test s before it is applied. */
 static weft_status half_step(krylov_work *work) {
     void **v = work->vectors.items;
     if (!work->preconditioner)
-        return ON_ROWS(work, bicgstab_half, work->state, work->now.scaling, v[R], v[Q],
-                       v[SCALED_S]);
+        return ON_LANES(work, bicgstab_half, work->state, work->now.scaling, v[R], v[Q],
+                        v[SCALED_S]);
     WEFT_TRY(weft_krylov_descend(work, v[R], v[Q]));
     WEFT_TRY(STEP(work, bicgstab_step, HALF_TEST));
     return weft_precond_apply(work->preconditioner, v[R], v[SCALED_S]);
@@ -49,11 +60,11 @@ static weft_status iterate(krylov_work *work, int phase) {
     WEFT_TRY(half_step(work));
     WEFT_TRY(weft_krylov_multiply(work, v[SCALED_S], v[AS], v[R]));
     WEFT_TRY(STEP(work, bicgstab_step, OMEGA));
-    WEFT_TRY(SUM_ON_ROWS(work, bicgstab_residual, work->state, v[R], v[AS], v[SHADOW], v[SCALED_P],
-                         v[SCALED_S], work->now.d));
+    WEFT_TRY(SUM_ON_LANES(work, bicgstab_residual, work->state, v[R], v[AS], v[SHADOW], v[SCALED_P],
+                          v[SCALED_S], work->now.d));
     WEFT_TRY(STEP(work, bicgstab_step, BETA));
-    return ON_ROWS(work, bicgstab_direction, work->state, work->now.scaling, v[R], v[Q], v[P],
-                   fused_scaled_p(work), work->now.d, work->now.kept);
+    return ON_LANES(work, bicgstab_direction, work->state, work->now.scaling, v[R], v[Q], v[P],
+                    fused_scaled_p(work), work->now.d, work->now.kept);
 }
 
 const krylov_method weft_bicgstab_method = {

@@ -1,56 +1,49 @@
-#include "solvers/krylov/state.h"
+#include "solvers/krylov/lanes.h"
 WEFT_MODULE(bicgstab)
-WEFT_FORWARD(SCALAR)
+WEFT_FORWARD(SCALAR, WIDTH)
 
-/* `scaled` is M^-1 times the vector just made, and NULL unless M is diagonal. */
-
-/* After a breakdown the residual has failed as a shadow, so a restart takes a scrambled one. */
-WEFT_KERNEL(T(bicgstab_start), (krylov_scaling, scaling), (int, attempt), (const void *, r),
-            (void *, shadow), (void *, p), (void *, scaled), SUM_RESULTS) {
-    WEFT_FOR(i) {
-        const scalar_t first = AT(r), other = attempt ? s_noise(i, attempt) : first;
-        AT(shadow) = other;
-        AT(p) = first;
-        if (scaled)
-            AT(scaled) = s_mul(SCALE_AT(scaling), first);
-        ADD_SUMS(other, first, first);
-    }
-}
-
-/* s takes the place of r. */
-WEFT_KERNEL(T(bicgstab_half), (const krylov_state *, state), (krylov_scaling, scaling), (void *, r),
+/* s takes the place of r. `scaled` gets a diagonal M^-1 times that. */
+WEFT_KERNEL(L(bicgstab_half), (const krylov_state *, state), (krylov_scaling, scaling), (void *, r),
             (const void *, q), (void *, scaled)) {
-    const scalar_t alpha = s_narrow(state->lanes[0].alpha);
-    WEFT_FOR_SIMD(i) {
-        const scalar_t s = s_sub(AT(r), s_mul(alpha, AT(q)));
-        AT(r) = s;
-        AT(scaled) = s_mul(SCALE_AT(scaling), s);
+    FACTOR(alpha);
+    FOR_ENTRIES {
+        const scalar_t s = s_sub(ENTRY(r), s_mul(OF_LANE(alpha), ENTRY(q)));
+        ENTRY(r) = s;
+        ENTRY(scaled) = s_mul(SCALE_OF(scaling, ROW), s);
     }
 }
 
-WEFT_KERNEL(T(bicgstab_residual), (const krylov_state *, state), (void *, r), (const void *, t),
+WEFT_KERNEL(L(bicgstab_residual), (const krylov_state *, state), (void *, r), (const void *, t),
             (const void *, shadow), (const void *, scaled_p), (const void *, scaled_s), (void *, d),
-            SUM_RESULTS) {
-    const scalar_t alpha = s_narrow(state->lanes[0].alpha), omega = s_narrow(state->lanes[0].omega);
-    WEFT_FOR_SIMD(i) {
-        const scalar_t next = s_sub(AT(r), s_mul(omega, AT(t))), other = AT(shadow);
-        AT(d) = s_madd(omega, AT(scaled_s), s_madd(alpha, AT(scaled_p), AT(d)));
-        AT(r) = next;
-        ADD_SUMS(other, next, next);
+            LANE_RESULTS) {
+    FACTOR(alpha);
+    FACTOR(omega);
+    OPEN_SUMS;
+    FOR_ENTRIES {
+        const scalar_t next = s_sub(ENTRY(r), s_mul(OF_LANE(omega), ENTRY(t))),
+                       other = ENTRY(shadow);
+        ENTRY(d) = s_madd(OF_LANE(omega), ENTRY(scaled_s),
+                          s_madd(OF_LANE(alpha), ENTRY(scaled_p), ENTRY(d)));
+        ENTRY(r) = next;
+        ADD_LANE_SUMS(other, next, next);
     }
+    CLOSE_SUMS;
 }
 
-WEFT_KERNEL(T(bicgstab_direction), (const krylov_state *, state), (krylov_scaling, scaling),
+/* `scaled` is NULL unless M is diagonal. */
+WEFT_KERNEL(L(bicgstab_direction), (const krylov_state *, state), (krylov_scaling, scaling),
             (const void *, r), (const void *, q), (void *, p), (void *, scaled), (const void *, d),
             (void *, kept)) {
-    const scalar_t beta = s_narrow(state->lanes[0].beta), omega = s_narrow(state->lanes[0].omega);
-    const bool keep = kept && state->lanes[0].keep;
-    WEFT_FOR_SIMD(i) {
-        const scalar_t next = s_madd(beta, s_sub(AT(p), s_mul(omega, AT(q))), AT(r));
-        AT(p) = next;
-        if (scaled)
-            AT(scaled) = s_mul(SCALE_AT(scaling), next);
+    FACTOR(beta);
+    FACTOR(omega);
+    const bool keep = WIDTH == 1 && kept && state->lanes[0].keep;
+    FOR_ENTRIES {
+        const scalar_t next =
+            s_madd(OF_LANE(beta), s_sub(ENTRY(p), s_mul(OF_LANE(omega), ENTRY(q))), ENTRY(r));
+        ENTRY(p) = next;
+        if (WIDTH > 1 || scaled)
+            ENTRY(scaled) = s_mul(SCALE_OF(scaling, ROW), next);
         if (keep)
-            AT(kept) = AT(d);
+            ENTRY(kept) = ENTRY(d);
     }
 }

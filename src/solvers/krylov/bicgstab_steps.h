@@ -1,5 +1,5 @@
 /* BiCGStab's scalar steps. */
-#include "solvers/krylov/state.h"
+#include "solvers/krylov/algebra.h"
 WEFT_MODULE(bicgstab_steps)
 
 enum { FIRST_RHO, ALPHA, HALF_TEST, OMEGA, BETA };
@@ -30,7 +30,8 @@ WEFT_INLINE void take_step(krylov_state *state, int index, int which) {
     }
 }
 
-WEFT_KERNEL(bicgstab_step, (krylov_state *, state), (int, which)) {
+WEFT_KERNEL(bicgstab_step, (krylov_step, on), (int, which)) {
+    krylov_state *state = on.state;
     WEFT_FOR(i)
         for (int index = 0; index < state->width; ++index)
             if (takes_part(&state->lanes[index]))

@@ -1,14 +1,28 @@
 /* Driving a Krylov method. A wide device is given iterations in batches, ahead of the stopping
  * test: once that has set the queue's guard, the rest of a batch does nothing. */
 #define WEFT_SINGLE_ISA 1
-#include "solvers/krylov/state.h"
+#include "solvers/krylov/algebra.h"
+#include "sparse/vector/any_scalar.h"
 WEFT_MODULE(krylov_run)
 
-WEFT_KERNEL(set_lane, (krylov_state *, state), (int, width), (int, index), (krylov_lane, lane)) {
+/* Lanes are set in order. */
+WEFT_KERNEL(set_lane, (krylov_step, on), (int64_t, scalar_words), (int, width), (int, index),
+            (krylov_lane, lane)) {
     WEFT_FOR(i) {
-        state->lanes[index] = lane;
-        state->width = width;
-        state->done = state->skip = 0;
+        on.state->lanes[index] = lane;
+        on.state->width = width;
+        on.state->done = lane.stop && (!index || on.state->done);
+        on.state->skip = 1;
+        for (int64_t k = 0; k < scalar_words; ++k)
+            ((double *)on.scalars)[k] = 0;
+    }
+}
+
+WEFT_KERNEL(make_noise, (value_type, type), (const void *, weights), (int, stream), (void *, x)) {
+    WEFT_FOR(i) {
+        const weft_c128 value = weft_complex(noise(i, 2 * stream), noise(i, 2 * stream + 1));
+        store_value(type, x, i,
+                    weights ? weft_cscale(value.re, load_value(type, weights, i)) : value);
     }
 }
 WEFT_END_MODULE
@@ -16,6 +30,12 @@ WEFT_END_MODULE
 #include "solvers/krylov/krylov.h"
 
 enum { CHEAP_SPAN = 8 }; /* iterations in a graph, where each is only a few launches */
+
+weft_status weft_fill_with_noise(const weft_matrix *matrix, const void *weights, int stream,
+                                 void *x) {
+    return make_noise(matrix->queue, weft_range(matrix->csr.rows), VALUE_TYPE(matrix->scalar),
+                      weights, stream, x);
+}
 
 weft_status weft_krylov_aim(krylov_work *work, int lane, double target, int64_t limit,
                             int64_t patience) {
@@ -25,11 +45,12 @@ weft_status weft_krylov_aim(krylov_work *work, int lane, double target, int64_t 
                              .limit = limit,
                              .patience = patience,
                              .stop = target >= 1 ? REACHED_TARGET : RUNNING};
-    return STEP(work, set_lane, work->width, lane, aim);
+    return STEP(work, set_lane, (int64_t)(work->needs.scalar_bytes / sizeof(double)), work->width,
+                lane, aim);
 }
 
 /* A caller's functions may wait, and each call of them has its price. */
-static bool can_queue_ahead(const krylov_work *work) {
+bool weft_krylov_can_queue(const krylov_work *work) {
     const weft_matrix *matrix = work->matrix;
     return weft_is_wide(matrix->queue) && !matrix->neighbours.sum && !matrix->matrix_free &&
            !(work->preconditioner && work->preconditioner->waits);
@@ -86,7 +107,7 @@ static int64_t batch_size(const krylov_work *work, const krylov_state *state, in
 
 static weft_status iterate_until_stopped(krylov_work *work, krylov_listener listener,
                                          krylov_state *state) {
-    const bool ahead = can_queue_ahead(work);
+    const bool ahead = weft_krylov_can_queue(work);
     const size_t bytes = offsetof(krylov_state, history) + HISTORY * sizeof(double) * work->width;
     WEFT_TRY(work->now.method->start(work));
     int64_t queued = 0;
@@ -111,12 +132,29 @@ static bool is_same(const krylov_setting *a, const krylov_setting *b) {
            a->scaling.factor == b->scaling.factor;
 }
 
+static weft_status finish(krylov_work *work, weft_status status) {
+    return status || !work->now.method->finish ? status : work->now.method->finish(work);
+}
+
 weft_status weft_krylov_run(krylov_work *work, krylov_listener listener, krylov_state *state) {
-    if (!is_same(&work->now, &work->recorded))
+    work->now.form_kind = work->matrix->kind;
+    work->now.form = work->matrix->form;
+    work->now.matrix_version = work->matrix->version;
+    /* A form that the caller asked for may have been built again, which leaves no trace. */
+    if (work->matrix->wanted || !is_same(&work->now, &work->recorded))
         weft_krylov_drop_graphs(work);
     work->recorded = work->now;
     const int32_t *callers_guard = weft_queue_guard(work->matrix->queue, &work->state->done);
     const weft_status status = iterate_until_stopped(work, listener, state);
     weft_queue_guard(work->matrix->queue, callers_guard);
-    return status || !work->now.method->finish ? status : work->now.method->finish(work);
+    return finish(work, status);
+}
+
+weft_status weft_krylov_queue(krylov_work *work, int64_t count) {
+    const int32_t *callers_guard = weft_queue_guard(work->matrix->queue, &work->state->done);
+    weft_status status = work->now.method->start(work);
+    for (int64_t i = 0; i < count && !status; ++i)
+        status = work->now.method->iterate(work, (int)(i % work->needs.period));
+    weft_queue_guard(work->matrix->queue, callers_guard);
+    return finish(work, status);
 }

@@ -3,12 +3,12 @@
 #ifndef WEFT_SOLVERS_KRYLOV_STATE_H
 #define WEFT_SOLVERS_KRYLOV_STATE_H
 
-#include "sparse/scalar.h"
+#include "sparse/product/columns.h"
 WEFT_EMBED("solvers/krylov/state.h")
 
 enum {
-    TOGETHER = 8, /* the right-hand sides that can share their iterations */
-    HISTORY = 64  /* the most iterations between two looks from the host */
+    TOGETHER = COLUMNS, /* the right-hand sides that can share their iterations */
+    HISTORY = 64        /* the most iterations between two looks from the host */
 };
 
 typedef enum {
@@ -39,7 +39,7 @@ typedef struct {
     double sums[3 * TOGETHER];
     int32_t width; /* lanes in use */
     int32_t done;  /* all of them have stopped: the queue's guard */
-    int32_t skip;  /* the guard of a part of an iteration that is not always needed */
+    int32_t skip; /* the guard of a part that is not always needed: the copy to `kept`, as a rule */
     krylov_lane lanes[TOGETHER];
     double history[HISTORY * TOGETHER]; /* a ring of `norm2`, by iteration and then lane */
 } krylov_state;
@@ -51,8 +51,9 @@ typedef struct {
 } krylov_scaling;
 
 #define AT(vector) ((scalar_t *)(vector))[i]
-#define SCALE_AT(scaling) \
-    ((scaling).diagonal ? AT((scaling).diagonal) : s_narrow(weft_complex((scaling).factor, 0)))
+#define SCALE_OF(scaling, row)                                        \
+    ((scaling).diagonal ? ((const scalar_t *)(scaling).diagonal)[row] \
+                        : s_narrow(weft_complex((scaling).factor, 0)))
 #define SUM_RESULTS WEFT_SUM(double, re), WEFT_SUM(double, im), WEFT_SUM(double, norm2)
 #define SUM_POINTERS(state) (state)->sums, (state)->sums + 1, (state)->sums + 2
 
@@ -88,7 +89,8 @@ WEFT_INLINE void stop_lane(krylov_state *state, int index, krylov_stop why) {
     int32_t done = 1;
     for (int i = 0; i < state->width; ++i)
         done &= state->lanes[i].stop != RUNNING;
-    state->done = state->skip = done;
+    state->done = done;
+    state->skip = 1;
 }
 
 /* The stopping test of every method, at the end of an iteration. */
@@ -97,6 +99,7 @@ WEFT_INLINE void end_iteration(krylov_state *state, int index, double norm2, boo
     state->history[lane->iterations++ % HISTORY * state->width + index] = lane->norm2 = norm2;
     /* Copying d at each halving of the residual costs a few passes in all. */
     lane->keep = norm2 < lane->kept2 / 4;
+    state->skip = !lane->keep;
     if (lane->keep) {
         lane->kept2 = norm2;
         lane->kept_at = lane->iterations;

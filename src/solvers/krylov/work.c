@@ -21,12 +21,16 @@ weft_status weft_krylov_allocate(krylov_work *work) {
     krylov_needs needs = work->now.method->needs(work);
     needs.period += !needs.period;
     WEFT_TRY(weft_krylov_need_vectors(work, needs.vectors));
-    if (needs.scalars > work->needs.scalars) {
+    const size_t dots = 2 * needs.dots + DOT_BATCH,
+                 room = dots + (needs.scalar_bytes + needs.spare_bytes) / sizeof(double) + 1;
+    if (room > work->room) {
         weft_krylov_drop_graphs(work);
-        weft_free(work->matrix->queue, work->scalars);
-        work->needs.scalars = 0;
-        WEFT_TRY(weft_new(work->matrix->queue, &work->scalars, needs.scalars));
+        weft_free(work->matrix->queue, work->dots);
+        work->room = 0;
+        WEFT_TRY(weft_new(work->matrix->queue, &work->dots, room));
+        work->room = room;
     }
+    work->scalars = work->dots + dots;
     work->needs = needs;
     return WEFT_OK;
 }
@@ -37,10 +41,12 @@ void weft_krylov_drop_graphs(krylov_work *work) {
 }
 
 void weft_krylov_release(krylov_work *work) {
+    if (!work->matrix)
+        return;
     weft_krylov_drop_graphs(work);
     while (work->vectors.count)
         weft_free(work->matrix->queue, work->vectors.items[--work->vectors.count]);
-    weft_free(work->matrix->queue, work->scalars);
+    weft_free(work->matrix->queue, work->dots);
     free(work->vectors.items);
     free(work->graphs.items);
     *work = (krylov_work){.matrix = work->matrix,
@@ -51,6 +57,8 @@ void weft_krylov_release(krylov_work *work) {
 
 weft_status weft_krylov_multiply(krylov_work *work, const void *x, void *y, const void *w) {
     const weft_product product = {.x = x, .y = y, .w = w, .alpha = {1, 0}};
+    if (work->width > 1)
+        return weft_multiply_interleaved(work->matrix, x, y, w, (column_dots *)work->state->sums);
     if (!w)
         return weft_multiply(work->matrix, &product, NULL);
     return weft_then_sum(work, weft_multiply(work->matrix, &product, work->state->sums));

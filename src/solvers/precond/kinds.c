@@ -2,6 +2,7 @@
 #include "solvers/precond/kinds.h"
 
 #include "solvers/direct/direct.h"
+#include "solvers/krylov/krylov.h"
 #include "solvers/multigrid/multigrid.h"
 
 const char *const weft_precond_names[] = {
@@ -38,6 +39,7 @@ static const weft_precond_kind *const KINDS[WEFT_PRECOND_USER + 1] = {
     [WEFT_PRECOND_JACOBI] = &weft_jacobi_kind,
     [WEFT_PRECOND_CHEBYSHEV] = &weft_polynomial_kind,
     [WEFT_PRECOND_NEUMANN] = &weft_polynomial_kind,
+    [WEFT_PRECOND_SOLVER] = &weft_inner_solver_kind,
     [WEFT_PRECOND_USER] = &weft_user_kind,
     [WEFT_PRECOND_AMG] = &weft_multigrid_kind,
 };

@@ -1,4 +1,5 @@
 /* Choosing a matrix's form, and the products that go through it. */
+#include "sparse/product/columns.h"
 #include "sparse/ranks.h"
 #include "sparse/vector/vector.h"
 
@@ -98,7 +99,9 @@ weft_status weft_matrix_apply_add(weft_matrix *matrix, weft_c128 alpha, weft_vec
     if ((alpha.im != 0 || beta.im != 0) &&
         (matrix->scalar == WEFT_F64 || matrix->scalar == WEFT_F32))
         return weft_fail(WEFT_INVALID_VALUE, "the matrix is real, but a factor is not");
-    for (int64_t j = 0; j < x.cols; ++j) {
+    int64_t j;
+    WEFT_TRY(weft_multiply_columns(matrix, alpha, x, beta, y, &j));
+    for (; j < x.cols; ++j) {
         weft_product product = {.x = weft_vector_column(x, j).values,
                                 .y = weft_vector_column(y, j).values,
                                 .alpha = alpha,

@@ -1,0 +1,48 @@
+#include "sparse/product/columns.h"
+WEFT_MODULE(column_products)
+WEFT_FORWARD(SCALAR)
+
+WEFT_INLINE void T(sum_columns)(weft_csr csr, const scalar_t *x, int64_t item, scalar_t *sums) {
+    const int64_t row = item * COLUMNS_EACH / COLUMNS, end = weft_csr_start(csr, row + 1);
+    for (int turn = 0; turn < COLUMNS_EACH; ++turn)
+        sums[turn] = s_zero();
+    IN_PAIRS for (int64_t k = weft_csr_start(csr, row); k < end; ++k) {
+        const scalar_t value = ((const scalar_t *)csr.values)[k],
+                       *from = x + weft_csr_column(csr, k) * COLUMNS;
+        EACH_COLUMN(item, column, at) sums[turn] = s_madd(value, from[column], sums[turn]);
+    }
+}
+
+WEFT_KERNEL(T(multiply_interleaved), (weft_csr, csr), (const void *, x), (void *, y),
+            (const void *, w), COLUMN_DOTS) {
+    column_dots dots = no_column_dots();
+    WEFT_FOR(item) {
+        scalar_t sums[COLUMNS_EACH];
+        T(sum_columns)(csr, (const scalar_t *)x, item, sums);
+        EACH_COLUMN(item, column, at) {
+            ADD_COLUMN_DOTS(dots, column, ((const scalar_t *)w)[at], sums[turn], sums[turn]);
+            ((scalar_t *)y)[at] = sums[turn];
+        }
+    }
+    weft_reduce(all_dots, join_column_dots, dots);
+}
+
+WEFT_KERNEL(T(interleave), (const void *, x), (int64_t, stride), (void *, packed)) {
+    WEFT_FOR(item)
+        EACH_COLUMN(item, column, at)
+    ((scalar_t *)packed)[at] =
+        ((const scalar_t *)x)[item * COLUMNS_EACH / COLUMNS + column * stride];
+}
+
+/* x is interleaved, and y is not. */
+WEFT_KERNEL(T(multiply_into_columns), (weft_csr, csr), (weft_product, product), (int64_t, stride)) {
+    WEFT_FOR(item) {
+        scalar_t sums[COLUMNS_EACH], *y = (scalar_t *)product.y + item * COLUMNS_EACH / COLUMNS;
+        T(sum_columns)(csr, (const scalar_t *)product.x, item, sums);
+        EACH_COLUMN(item, column, at) {
+            const scalar_t sum = s_mul(s_narrow(product.alpha), sums[turn]);
+            y[column * stride] =
+                product.z ? s_madd(s_narrow(product.beta), y[column * stride], sum) : sum;
+        }
+    }
+}
