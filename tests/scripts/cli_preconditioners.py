@@ -11,10 +11,11 @@ class Preconditioners(CliTest):
     def test_same_bits_for_any_thread_count(self):
         x = self.folder / "x.mtx"
         for name in ("block-jacobi", "sgs", "ic", "iterative-ilu", "fsai", "chebyshev", "schwarz"):
+            size = 56 if name == "ic" else 20  # smaller triangles are solved by one thread
             solutions = set()
             for threads in "13":
                 solve(
-                    *("gallery:poisson27:24", "--precond", name, "--max-iter", 5, "-o", x),
+                    *(f"gallery:poisson27:{size}", "--precond", name, "--max-iter", 5, "-o", x),
                     env={**os.environ, "OMP_NUM_THREADS": threads},
                 )
                 solutions.add(x.read_text())

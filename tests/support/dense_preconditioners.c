@@ -170,7 +170,7 @@ static dense chebyshev(dense a, int64_t degree, double high) {
 static dense inner(dense a, const weft_options *options, weft_precond precond) {
     weft_options own = *options;
     own.precond = precond ? precond : WEFT_PRECOND_ILU;
-    return dense_preconditioner(&a, &own, NULL);
+    return dense_preconditioner(&a, &own, (const int32_t[DENSE_LIMIT]){0});
 }
 
 static dense schwarz(dense a, const weft_options *options) {

@@ -18,7 +18,8 @@ typedef struct {
 dense dense_inverse(dense a);
 
 /* An entry of 0 is one that is not stored. The options leave nothing open, except that the inner
- * preconditioners may be AUTO, for ILU(0). Gauss-Seidel needs the rows' `colours`. */
+ * preconditioners may be AUTO, for ILU(0). Gauss-Seidel needs the rows' `colours`, and so cannot be
+ * an inner one. */
 dense dense_preconditioner(const dense *a, const weft_options *options, const int32_t *colours);
 
 /* The iterations that CG with this M^-1 takes to bring the residual of b down by `tol`. */

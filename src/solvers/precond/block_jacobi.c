@@ -146,7 +146,8 @@ static weft_status detect_size(const weft_matrix *a, int64_t *size) {
     uint32_t sizes;
     WEFT_TRY(
         find_block_sizes(a->queue, weft_with_cost(weft_span(1, a->csr.rows), 8), a->csr, &sizes));
-    *size = sizes > 1 ? weft_bit_width(sizes) : USUAL_BLOCK;
+    const int largest = weft_bit_width(sizes);
+    *size = largest > 1 ? largest : USUAL_BLOCK;
     return WEFT_OK;
 }
 

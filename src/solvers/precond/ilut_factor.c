@@ -146,6 +146,12 @@ static void append(elimination *e, const candidate *list, int32_t count) {
     }
 }
 
+static bool make_room(elimination *e, size_t entries) {
+    return weft_reserve(&e->columns.items, &e->columns.capacity, entries, sizeof(int32_t)) &&
+           weft_reserve(&e->values.items, &e->values.capacity, entries * e->type.parts,
+                        sizeof(double));
+}
+
 /* Doubles the row's tolerance until the factors so far have at most `allowed` entries. */
 static bool store_row(elimination *e, double allowed) {
     int32_t lower = e->lower_count, upper = e->upper_count - 1;
@@ -156,8 +162,7 @@ static bool store_row(elimination *e, double allowed) {
         tolerance *= 2;
     } while (lower + upper && (double)e->columns.count + lower + upper + 1 > allowed);
     const size_t count = e->columns.count + lower + upper + 1;
-    if (!weft_reserve(&e->columns.items, &e->columns.capacity, count, sizeof(int32_t)) ||
-        !weft_reserve(&e->values.items, &e->values.capacity, count * e->type.parts, sizeof(double)))
+    if (!make_room(e, count))
         return false;
     append(e, e->lower, lower);
     append(e, e->upper, upper + 1);
@@ -200,7 +205,8 @@ weft_status weft_ilut_factor(const weft_host_csr *a, weft_ilut_plan *plan, weft_
                      .lower = calloc(n, sizeof *e.lower),
                      .upper = calloc(n, sizeof *e.upper)};
     const bool had_room = e.offsets && e.pivots && e.place_of && e.work && e.touched &&
-                          e.left.entries && e.lower && e.upper && factor(&e);
+                          e.left.entries && e.lower && e.upper &&
+                          make_room(&e, a->offsets[n] + n) && factor(&e);
     *lu = (weft_host_csr){
         n, n, e.type.parts == 2 ? WEFT_C128 : WEFT_F64, e.offsets, e.columns.items, e.values.items};
     free(e.pivots);

@@ -12,7 +12,7 @@ WEFT_KERNEL(polynomial_step, (value_type, type), (const void *, inverse), (const
     WEFT_FOR(i) {
         weft_c128 change = weft_cscale(
             gain, product_of(type, load_value(type, inverse, i), load_value(type, residual, i)));
-        if (keep != 0)
+        if (d && keep != 0)
             change = weft_cadd(change, weft_cscale(keep, load_value(type, d, i)));
         if (d)
             store_value(type, d, i, change);
