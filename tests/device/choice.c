@@ -120,6 +120,16 @@ TEST(singular_systems_are_solved_if_they_can_be) {
     assert_true(done.report.iterations < 500);
 }
 
+TEST(a_neumann_problem_without_a_solution_ends_at_once) {
+    const weft_host_csr a = gallery_matrix("poisson7", 18, WEFT_F64);
+    for (int64_t row = 0; row < a.rows; ++row)
+        for (int64_t k = a.offsets[row]; k < a.offsets[row + 1]; ++k)
+            ((double *)a.values)[k] =
+                a.columns[k] == row ? (double)(a.offsets[row + 1] - a.offsets[row] - 1) : -1;
+    const outcome done = said(run(&a, automatic, 100), "sum to 0");
+    assert_int_equal(done.report.ending, WEFT_SINGULAR);
+}
+
 TEST(a_dump_holds_the_system_and_the_choice) {
     const weft_host_csr a = gallery_matrix("convect7", 3, WEFT_F64);
     const outcome done = run(&a, automatic, 0);
@@ -147,4 +157,5 @@ DEVICE_TESTS(cmocka_unit_test(small_matrices_are_factorized),
              cmocka_unit_test(a_failing_method_is_left_early_unless_it_was_named),
              cmocka_unit_test(a_small_residual_with_a_wrong_x_is_not_enough),
              cmocka_unit_test(singular_systems_are_solved_if_they_can_be),
+             cmocka_unit_test(a_neumann_problem_without_a_solution_ends_at_once),
              cmocka_unit_test(a_dump_holds_the_system_and_the_choice))

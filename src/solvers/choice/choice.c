@@ -70,8 +70,7 @@ static void start_method(weft_solver *solver, choice *self, int attempt, const c
     self->spent = self->refusals = 0;
     self->next_look = current(self)->first_look;
     solver->chosen.solver = weft_method_for(solver, &self->facts, attempt);
-    if (solver->asked.solver == WEFT_METHOD_AUTO && !weft_krylov_method(solver->chosen.solver))
-        solver->chosen.solver = WEFT_METHOD_BICGSTAB;
+
     weft_appendf(&self->reasons, "%s with %s: %s\n", weft_method_names[solver->chosen.solver],
                  weft_precond_names[solver->chosen.precond], reason);
 }
@@ -215,6 +214,15 @@ static weft_status judge_progress(weft_solver *solver, choice *self, weft_round 
     const char *fault = fault_of(solver, self, round);
     if (!fault)
         return WEFT_OK;
+    bool unsolvable = false;
+    if (!weft_is_small(&self->facts))
+        WEFT_TRY(weft_lacks_zero_mean(solver, &self->facts, round, &unsolvable));
+    if (unsolvable) {
+        weft_appendf(&self->reasons, "  stopped: the rows and columns sum to 0, but b does not\n");
+        round->ending = WEFT_SINGULAR;
+        round->go_on = false;
+        return WEFT_OK;
+    }
     const bool would_go_on = round->go_on;
     WEFT_TRY(move_on(solver, self, round, fault));
     round->go_on |= would_go_on; /* with nothing else left, a restart may still help */
@@ -226,8 +234,17 @@ static weft_status judge_progress(weft_solver *solver, choice *self, weft_round 
 static weft_status judge_answer(weft_solver *solver, choice *self, weft_round *round) {
     const double epsilon = weft_is_single(solver->matrix->scalar) ? FLT_EPSILON : DBL_EPSILON;
     if (solver->chosen.precond == WEFT_PRECOND_DIRECT) {
-        round->go_on = round->rounds && round->residual > 100 * epsilon && !self->refusals++;
+        round->go_on = round->rounds &&
+                       round->residual > fmax(100 * epsilon, round->target / 1000) &&
+                       !self->refusals++;
         round->target = round->residual / 2;
+        return WEFT_OK;
+    }
+    /* A matrix that needs ILUT is often ill-conditioned, and more digits then come cheaply. */
+    if (solver->chosen.precond == WEFT_PRECOND_ILUT && self->plan.may_factor && round->rounds &&
+        round->residual > 100 * epsilon && !self->refusals++) {
+        round->target = fmax(round->residual * 1e-6, 50 * epsilon);
+        round->go_on = true;
         return WEFT_OK;
     }
     if (!weft_is_badly_scaled(&self->facts))

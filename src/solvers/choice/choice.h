@@ -28,6 +28,16 @@ weft_status weft_inspect(weft_solver *solver, matrix_facts *facts);
  */
 weft_status weft_scaled_residual(weft_solver *solver, const void *x, const void *r, double *scaled);
 
+/* Whether constants are in the null space of a Hermitian matrix, and b has too much of one for the
+ * round's target. That is the usual way for a large system to have no solution. */
+weft_status weft_lacks_zero_mean(weft_solver *solver, const matrix_facts *facts,
+                                 const weft_round *round, bool *lacks);
+
+/* A factorization then takes about a millisecond. */
+static inline bool weft_is_small(const matrix_facts *facts) {
+    return facts->entries <= 3e4;
+}
+
 /* With rows this unlike, a residual of 1e-8 may leave the small ones without three good digits. */
 static inline bool weft_is_badly_scaled(const matrix_facts *facts) {
     return facts->spread > 1e5;

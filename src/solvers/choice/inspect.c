@@ -54,12 +54,15 @@ static weft_status count_here(const weft_solver *solver, tally *sums) {
     return matrix->matrix_free ? WEFT_OK : sample_rows(solver, sums);
 }
 
-static weft_status sum_over_ranks(weft_solver *solver, tally *sums) {
-    _Static_assert(sizeof *sums <= sizeof solver->state->sums, "the state has room for a tally");
-    WEFT_TRY(weft_copy(solver->queue, solver->state->sums, sums, sizeof *sums));
-    WEFT_TRY(
-        weft_sum_over_ranks(solver->matrix, solver->state->sums, sizeof *sums / sizeof(double)));
-    return weft_copy(solver->queue, sums, solver->state->sums, sizeof *sums);
+/* Of numbers on the host, by way of the state. */
+static weft_status sum_over_ranks(weft_solver *solver, void *numbers, int count) {
+    double *room = solver->state->sums;
+    _Static_assert(sizeof(tally) <= sizeof solver->state->sums, "a tally is the most");
+    if (!weft_is_distributed(solver->matrix))
+        return WEFT_OK;
+    WEFT_TRY(weft_copy(solver->queue, room, numbers, count * sizeof *room));
+    WEFT_TRY(weft_sum_over_ranks(solver->matrix, room, count));
+    return weft_copy(solver->queue, numbers, room, count * sizeof *room);
 }
 
 /* A is Hermitian if (u, A v) is the conjugate of (v, A u) for two unrelated vectors. That takes two
@@ -86,8 +89,7 @@ weft_status weft_inspect(weft_solver *solver, matrix_facts *facts) {
     const weft_matrix *matrix = solver->matrix;
     tally sums;
     WEFT_TRY(count_here(solver, &sums));
-    if (weft_is_distributed(matrix))
-        WEFT_TRY(sum_over_ranks(solver, &sums));
+    WEFT_TRY(sum_over_ranks(solver, &sums, sizeof sums / sizeof(double)));
     *facts = (matrix_facts){.rows = sums.rows,
                             .entries = sums.entries,
                             .zero_diagonals = sums.zero,
@@ -117,4 +119,38 @@ weft_status weft_scaled_residual(weft_solver *solver, const void *x, const void 
     WEFT_TRY(weft_norm_of(solver, x, &x_norm));
     *scaled = r_norm / x_norm;
     return WEFT_OK;
+}
+
+static weft_status measure_mean(weft_solver *solver, const weft_round *round, void *vectors[2],
+                                double *image, double *mean) {
+    for (int i = 0; i < 2; ++i)
+        WEFT_TRY(weft_need_vector(solver, &vectors[i]));
+    const weft_matrix *matrix = solver->matrix;
+    const weft_vector ones = weft_vector_wrap(matrix->scalar, vectors[0], matrix->csr.rows, 1);
+    weft_c128 sum;
+    double b_norm;
+    WEFT_TRY(weft_vector_fill(solver->queue, weft_complex(1, 0), ones));
+    WEFT_TRY(weft_multiply_and_sum(solver, vectors[0], vectors[1], NULL));
+    WEFT_TRY(weft_scaled_residual(solver, vectors[0], vectors[1], image));
+    WEFT_TRY(weft_vector_sum(solver->queue,
+                             weft_vector_wrap(matrix->scalar, round->b, ones.rows, 1), &sum));
+    WEFT_TRY(sum_over_ranks(solver, &sum, 2));
+    WEFT_TRY(weft_norm_of(solver, round->b, &b_norm));
+    *mean = weft_cabs(sum) / sqrt(solver->all_rows) / b_norm;
+    return WEFT_OK;
+}
+
+weft_status weft_lacks_zero_mean(weft_solver *solver, const matrix_facts *facts,
+                                 const weft_round *round, bool *lacks) {
+    *lacks = false;
+    if (!facts->hermitian || !weft_has_diagonal(solver->matrix))
+        return WEFT_OK;
+    void *vectors[2] = {0};
+    double image = 1, mean = 0;
+    const weft_status status = measure_mean(solver, round, vectors, &image, &mean);
+    weft_free(solver->queue, vectors[0]);
+    weft_free(solver->queue, vectors[1]);
+    *lacks = image <= 8 * (weft_is_single(solver->matrix->scalar) ? FLT_EPSILON : DBL_EPSILON) &&
+             mean > round->target;
+    return status;
 }

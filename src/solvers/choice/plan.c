@@ -4,12 +4,13 @@
  * iteration with Jacobi, 50 ns for a fill-reducing order, 100 ns for a whole solve by multigrid,
  * and 20 flops a nanosecond in a factorization. */
 #include "solvers/choice/choice.h"
+#include "solvers/direct/direct.h"
 
-static const double SMALL_ENTRIES = 3e4;     /* a factorization takes about a millisecond */
 static const double MULTIGRID_ENTRIES = 3e5; /* on a mesh, multigrid overtakes it */
 static const double MEDIUM_ENTRIES = 2e6;    /* above this, even the order is dear */
 static const double ORDERED_ENTRIES = 1e8;   /* and above this it is not tried */
-static const double MODEST_FLOPS = 2e11, MOST_FLOPS = 2e13;
+static const double DENSE_ROWS = 400;
+static const double MODEST_FLOPS = 2e11, MOST_FLOPS = 3e12, MOST_DENSE_FLOPS = 5e10;
 static const double FLOPS_LIKE_MULTIGRID = 5000; /* for each entry, where that is no sure thing */
 
 static void add(choice_plan *plan, weft_precond precond, const char *reason, choice_stage stage) {
@@ -56,28 +57,48 @@ static void add_multigrid(choice_plan *plan, const matrix_facts *facts) {
     add(plan, WEFT_PRECOND_AMG, "the diagonal has one sign", multigrid);
 }
 
+static choice_stage nearly_complete(double max_fill) {
+    choice_stage stage = on_trial(30, 300);
+    stage.drop_tol = 1e-16;
+    stage.max_fill = max_fill;
+    return stage;
+}
+
+/* Without SuiteSparse ILUT stands in. It cannot foresee its fill, so its matrix must be modest. */
+static void add_factoring(choice_plan *plan, const matrix_facts *facts, const char *reason,
+                          double flops) {
+    if (weft_built_with_suitesparse || facts->rows <= DENSE_ROWS)
+        add(plan, WEFT_PRECOND_DIRECT, reason, up_to(flops));
+    else if (facts->entries <= MULTIGRID_ENTRIES || (plan->may_factor && is_nearly_a_tree(facts)))
+        add(plan, WEFT_PRECOND_ILUT, "with nothing dropped, it stands in for SuiteSparse",
+            nearly_complete(20));
+}
+
 /* What is cheap if it works, for a matrix that is whole, and not too large to order. */
 static void add_quick_stages(choice_plan *plan, const weft_solver *solver,
                              const matrix_facts *facts) {
-    const bool small = facts->entries <= SMALL_ENTRIES;
+    const bool small = weft_is_small(facts);
     if (small)
-        add(plan, WEFT_PRECOND_DIRECT, "the matrix is small", up_to(2e8));
+        add_factoring(plan, facts, "the matrix is small", 2e8);
     if (!facts->one_signed || suits_multigrid(solver, facts))
         return;
-    if (!weft_is_badly_scaled(facts) && !is_nearly_a_tree(facts))
+    if (!weft_built_with_suitesparse && facts->hermitian && !is_nearly_a_tree(facts))
+        add(plan, WEFT_PRECOND_JACOBI, "without SuiteSparse, factors are dear",
+            on_trial(200, 1000));
+    else if (!weft_is_badly_scaled(facts) && !is_nearly_a_tree(facts))
         add(plan, WEFT_PRECOND_JACOBI, "a few iterations show whether it is enough",
             on_trial(6, facts->hermitian ? 160 : 80));
     if (!small)
-        add(plan, WEFT_PRECOND_DIRECT, "the fill may be small",
-            up_to(FLOPS_LIKE_MULTIGRID * facts->entries));
+        add_factoring(plan, facts, "the fill may be small", FLOPS_LIKE_MULTIGRID * facts->entries);
 }
 
 static void add_sturdy_stages(choice_plan *plan, const matrix_facts *facts, bool whole) {
-    const bool large = facts->entries > MEDIUM_ENTRIES;
+    const bool large = facts->entries > MEDIUM_ENTRIES,
+               sparse_direct = whole && weft_built_with_suitesparse;
     if (large && !facts->one_signed && !facts->zero_diagonals)
         add(plan, facts->block_size > 1 ? WEFT_PRECOND_BLOCK_JACOBI : WEFT_PRECOND_JACOBI,
             "it may need only a few iterations", on_trial(30, 200));
-    if (whole && facts->entries <= 10 * MEDIUM_ENTRIES)
+    if (sparse_direct && facts->entries <= 10 * MEDIUM_ENTRIES)
         add(plan, WEFT_PRECOND_DIRECT,
             facts->one_signed ? "it is sturdier" : "the diagonal has zeros or both signs",
             up_to(MODEST_FLOPS));
@@ -85,14 +106,14 @@ static void add_sturdy_stages(choice_plan *plan, const matrix_facts *facts, bool
         add(plan, WEFT_PRECOND_ILU, "it is sturdier, and takes little memory", on_trial(200, 2000));
     add(plan, WEFT_PRECOND_ILUT, "it pivots, and bounds its fill",
         large || !whole ? on_trial(200, 3000) : on_trial(50, 300));
-    if (whole && facts->entries <= ORDERED_ENTRIES)
+    if (sparse_direct && facts->entries <= ORDERED_ENTRIES)
         add(plan, WEFT_PRECOND_DIRECT, "it is the sturdiest", up_to(MOST_FLOPS));
-    if (!large) {
-        choice_stage fuller = on_trial(100, 1000);
-        fuller.drop_tol = 1e-12;
-        fuller.max_fill = 2e7 / fmax(facts->entries, 1e5);
-        add(plan, WEFT_PRECOND_ILUT, "with little dropped it is nearly a direct solve", fuller);
-    }
+    if (!large)
+        add(plan, WEFT_PRECOND_ILUT, "with nothing dropped it is nearly a direct solve",
+            nearly_complete(2e7 / fmax(facts->entries, 1e5)));
+    if (whole && !sparse_direct && facts->rows <= WEFT_MOST_DENSE_ROWS)
+        add(plan, WEFT_PRECOND_DIRECT, "without SuiteSparse, dense factors are the sturdiest",
+            up_to(MOST_DENSE_FLOPS));
 }
 
 choice_plan weft_make_plan(const weft_solver *solver, const matrix_facts *facts) {
@@ -116,7 +137,7 @@ choice_plan weft_make_plan(const weft_solver *solver, const matrix_facts *facts)
     plan.may_factor = whole && facts->entries <= MEDIUM_ENTRIES;
     if (plan.may_factor)
         add_quick_stages(&plan, solver, facts);
-    else if (!whole && facts->entries <= SMALL_ENTRIES && !facts->zero_diagonals)
+    else if (!whole && weft_is_small(facts) && !facts->zero_diagonals)
         add(&plan, WEFT_PRECOND_JACOBI, "the matrix is small", on_trial(300, 1000));
     if (facts->one_signed)
         add_multigrid(&plan, facts);

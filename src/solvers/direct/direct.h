@@ -63,6 +63,7 @@ const direct_engine *weft_direct_engine(weft_factorization kind);
 /* ---- For the rest of the library ---- */
 
 extern const weft_precond_kind weft_direct_kind;
+extern const bool weft_built_with_suitesparse; /* unlike weft_has_sparse_direct, it loads nothing */
 
 /* The shift that makes a singular matrix regular: far above rounding, and far below what counts. */
 #define WEFT_SINGULAR_SHIFT 1e-12

@@ -4,7 +4,6 @@
 
 enum {
     TINY_ROWS = 32,        /* dense work is the quickest up to here */
-    SMALL_ROWS = 500,      /* and will do up to here, if there is nothing else */
     LONG_ROW = 12,         /* entries, as from finite elements */
     FLOPS_FOR_BLAS = 80,   /* for each entry of L and U: with more, dense blocks pay */
     FLOPS_FOR_PIVOTS = 400 /* the same for L D L^H of an indefinite matrix, against LU */
@@ -112,7 +111,7 @@ static weft_status run_sparse_lu(direct_solver *solver, const weft_direct_option
 static weft_status run_best(direct_solver *solver, const weft_direct_options *options) {
     const direct_matrix *a = &solver->a;
     const direct_factors *factors = &solver->factors;
-    if (a->rows <= TINY_ROWS || (a->rows <= SMALL_ROWS && !weft_has_sparse_direct())) {
+    if (a->rows <= TINY_ROWS || (a->rows <= WEFT_MOST_DENSE_ROWS && !weft_has_sparse_direct())) {
         WEFT_TRY(run(solver, WEFT_FACTOR_LU, options));
         return factors->broke_down ? run(solver, WEFT_FACTOR_QR, options) : WEFT_OK;
     }

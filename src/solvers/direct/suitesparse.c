@@ -6,6 +6,8 @@
 
 #include <omp.h>
 
+const bool weft_built_with_suitesparse = true;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* OpenBLAS with its own threads has one setting for the process. It is changed only while a call is
@@ -61,6 +63,8 @@ void weft_leave_serial(serial_section section) {
 }
 
 #else
+
+const bool weft_built_with_suitesparse = false;
 
 static weft_status refuse(direct_factors *factors, const direct_matrix *a) {
     (void)factors;
