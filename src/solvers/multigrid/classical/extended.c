@@ -6,12 +6,6 @@
 #include "solvers/multigrid/classical/weights.h"
 WEFT_MODULE(classical_extended)
 
-typedef struct {
-    float *totals; /* q */
-    float *passed; /* for each coupling, the part that is passed on to coarse points */
-    double *sums;
-} extension;
-
 /* s_ki, or 0. The search takes no branch on the data. */
 WEFT_INLINE float coupling_back(weft_csr couplings, int32_t other, int64_t row) {
     int64_t k = new_offsets(couplings)[other];
@@ -20,60 +14,73 @@ WEFT_INLINE float coupling_back(weft_csr couplings, int32_t other, int64_t row) 
     return couplings.columns[k] == row ? weights_of(couplings)[k] : 0;
 }
 
-/* A neighbour without couplings has no error after smoothing, as if it were a boundary. */
-WEFT_KERNEL(pass_couplings_on, (weft_strength, strength), (const int32_t *, places),
-            (extension, parts)) {
+WEFT_KERNEL(count_fine_couplings, (weft_csr, couplings), (const int32_t *, places),
+            (weft_csr, passed)) {
+    WEFT_FOR(row)
+        new_offsets(passed)[row] = places[row] == FINE ? weights_in_row(couplings, row) : 0;
+}
+
+/* Finds the part of each fine row's couplings that is passed on to coarse points. `totals` is q.
+ * A neighbour without couplings has no error after smoothing, as if it were a boundary. */
+WEFT_KERNEL(pass_couplings_on, (weft_strength, strength), (const float *, totals),
+            (weft_csr, passed), (double *, sums)) {
     const weft_csr couplings = strength.couplings;
     WEFT_FOR(row) {
-        const bool fine = places[row] == FINE;
+        const int64_t shift = new_offsets(couplings)[row] - new_offsets(passed)[row];
         double strong = 0, excess = strength.excess[row];
-        FOR_WEIGHTS(couplings, row, k) {
-            const int32_t other = couplings.columns[k];
-            const float total = parts.totals[other];
-            float weight = weights_of(couplings)[k];
+        FOR_WEIGHTS(passed, row, k) {
+            const int32_t other = couplings.columns[k + shift];
+            const float total = totals[other];
+            float weight = weights_of(couplings)[k + shift];
             if (total == 0)
                 excess += weight;
-            else if (fine && total != FLT_MAX)
+            else if (total != FLT_MAX)
                 weight *= total / (total + coupling_back(couplings, other, row));
             strong += total == 0 ? 0 : weight;
-            parts.passed[k] = weight;
+            new_columns(passed)[k] = other;
+            weights_of(passed)[k] = weight;
         }
-        parts.sums[row] = row_sum_for(strong, excess);
+        sums[row] = row_sum_for(strong, excess);
     }
 }
 WEFT_END_MODULE
 
 #include "solvers/multigrid/classical/steps.h"
 
-/* The couplings give way to what they pass on, which saves memory for the product. */
-static weft_status extend(weft_queue *queue, weft_strength *strength, const weft_split *split,
-                          extension *parts, weft_csr *neighbours) {
-    weft_csr *couplings = &strength->couplings;
-    WEFT_TRY(weft_new(queue, &parts->totals, couplings->rows));
-    WEFT_TRY(weft_new(queue, &parts->sums, couplings->rows));
-    WEFT_TRY(weft_new(queue, &parts->passed, couplings->entries));
-    WEFT_TRY(weft_coarse_neighbours(queue, couplings, split, parts->totals, neighbours));
-    WEFT_TRY(pass_couplings_on(queue, weft_over_rows(couplings), *strength, split->places, *parts));
-    float *former = couplings->values;
-    couplings->values = parts->passed;
-    parts->passed = former;
-    return WEFT_OK;
+typedef struct {
+    float *totals;
+    double *sums;
+    weft_csr passed, neighbours;
+} factors;
+
+static weft_status find_factors(weft_queue *queue, const weft_strength *strength,
+                                const weft_split *split, factors *of) {
+    const weft_csr *couplings = &strength->couplings;
+    const int64_t rows = couplings->rows;
+    WEFT_TRY(weft_new(queue, &of->totals, rows));
+    WEFT_TRY(weft_new(queue, &of->sums, rows));
+    WEFT_TRY(weft_coarse_neighbours(queue, couplings, split, of->totals, &of->neighbours));
+    WEFT_TRY(weft_start_csr(queue, rows, rows, &of->passed));
+    WEFT_TRY(count_fine_couplings(queue, weft_range(rows), *couplings, split->places, of->passed));
+    WEFT_TRY(weft_sum_lengths(queue, WEFT_F32, &of->passed));
+    return pass_couplings_on(queue, weft_over_rows(couplings), *strength, of->totals, of->passed,
+                             of->sums);
 }
 
 weft_status weft_interpolate_extended(weft_queue *queue, weft_strength *strength,
                                       weft_truncation last, weft_csr *p) {
-    extension parts = {0};
-    weft_csr neighbours = {0}, weights = {0};
-    weft_status status = extend(queue, strength, last.split, &parts, &neighbours);
-    weft_free(queue, parts.totals);
-    weft_free(queue, parts.passed);
-    if (!status)
-        status = weft_csr_multiply(queue, WEFT_F32, &strength->couplings, &neighbours, &weights);
+    factors of = {0};
+    weft_csr weights = {0};
+    weft_status status = find_factors(queue, strength, last.split, &of);
+    weft_free(queue, of.totals);
     weft_csr_free(queue, &strength->couplings);
-    weft_csr_free(queue, &neighbours);
-    last.sums = parts.sums;
+    status =
+        status ? status : weft_csr_multiply(queue, WEFT_F32, &of.passed, &of.neighbours, &weights);
+    weft_csr_free(queue, &of.passed);
+    weft_csr_free(queue, &of.neighbours);
+    last.sums = of.sums;
     status = status ? status : weft_truncate_rows(queue, &weights, &last, p);
     weft_csr_free(queue, &weights);
-    weft_free(queue, parts.sums);
+    weft_free(queue, of.sums);
     return status;
 }

@@ -34,17 +34,13 @@ WEFT_KERNEL(compare_ranks, (contest, rows), (int32_t, turn)) {
         const uint32_t rank = rows.ranks[row];
         if (!rank)
             continue;
-        bool loses = false;
         FOR_WEIGHTS(rows.graph, row, k) {
             const int32_t other = rows.graph.columns[k];
             const uint64_t ours = (uint64_t)rank << 32 | (uint32_t)row;
             const uint64_t theirs = (uint64_t)rows.ranks[other] << 32 | (uint32_t)other;
-            loses |= theirs > ours;
-            if ((theirs < ours) & (theirs >> 32 != 0))
-                weft_atomic_store(rows.beaten + other, turn);
+            if (theirs >> 32 && other != row)
+                weft_atomic_store(rows.beaten + (theirs > ours ? row : other), turn);
         }
-        if (loses)
-            weft_atomic_store(rows.beaten + row, turn);
     }
 }
 

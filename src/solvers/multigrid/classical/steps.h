@@ -44,7 +44,7 @@ weft_status weft_truncate_rows(weft_queue *queue, const weft_csr *weights,
 weft_status weft_coarse_neighbours(weft_queue *queue, const weft_csr *couplings,
                                    const weft_split *split, float *totals, weft_csr *neighbours);
 
-/* The interpolations. `last` has the limit, split and type of P. The first uses up the couplings.
+/* The interpolations. `last` has the limit, split and type of P. The first frees the couplings.
  */
 weft_status weft_interpolate_extended(weft_queue *queue, weft_strength *strength,
                                       weft_truncation last, weft_csr *p);
