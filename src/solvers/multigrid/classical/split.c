@@ -52,8 +52,9 @@ WEFT_KERNEL(decide_rows, (contest, rows), (int32_t, turn), WEFT_ANY(some_open)) 
         const bool coarse = weft_atomic_load(rows.beaten + row) < turn;
         bool fine = false;
         if (!coarse)
-            FOR_WEIGHTS(rows.graph, row, k)
-        fine |= weft_atomic_load(rows.beaten + rows.graph.columns[k]) < turn;
+            FOR_WEIGHTS(rows.graph, row, k) {
+                fine |= weft_atomic_load(rows.beaten + rows.graph.columns[k]) < turn;
+            }
         if (fine)
             weft_atomic_store(rows.beaten + row, (int32_t)MADE_FINE);
         if (coarse || fine)

@@ -15,6 +15,11 @@ WEFT_INLINE bool is_neighbour(weft_csr a, int64_t row, int64_t k) {
     return (column != row) & (column < a.rows);
 }
 
+WEFT_INLINE bool depends_on(weft_graph_view graph, int64_t row, int64_t k, double scale) {
+    const bool large = coupling_of(graph, k, 1) * scale > graph.strength;
+    return is_neighbour(graph.csr, row, k) & large;
+}
+
 /* `scales` lead from a row's couplings to their shares, and are 0 if it is left to the smoother. */
 WEFT_INLINE void measure_row(weft_graph_view graph, int64_t row, double *scales,
                              weft_strength strength) {
@@ -37,8 +42,9 @@ WEFT_INLINE void measure_row(weft_graph_view graph, int64_t row, double *scales,
     strength.excess[row] = (float)(share > least ? weft_min(share, 1 / MARGIN) : least);
     scales[row] = scale;
     int64_t count = 0;
-    FOR_ROW(graph.csr, row, k)
-    count += is_neighbour(graph.csr, row, k) & (coupling_of(graph, k, 1) * scale > graph.strength);
+    FOR_ROW(graph.csr, row, k) {
+        count += depends_on(graph, row, k, scale);
+    }
     new_offsets(strength.couplings)[row] = count;
 }
 
@@ -48,7 +54,7 @@ WEFT_INLINE void list_row(weft_graph_view graph, int64_t row, double scale, weft
     const int64_t end = new_offsets(couplings)[row + 1];
     for (int64_t k = weft_csr_start(graph.csr, row); next < end; ++k) {
         const double share = coupling_of(graph, k, 1) * scale;
-        const bool strong = is_neighbour(graph.csr, row, k) & (share > graph.strength);
+        const bool strong = depends_on(graph, row, k, scale);
         new_columns(couplings)[next] = weft_csr_column(graph.csr, k);
         weights_of(couplings)[next] = (float)share;
         next += strong;
