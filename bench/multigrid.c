@@ -65,6 +65,9 @@ static void solve(const problem *p, outcome *total) {
 static outcome time_numeric_half(const problem *p) {
     outcome before = {0}, with = {0}, without = {0};
     solve(p, &before);
+    /* The first new values also prepare for more. */
+    change_values(p, 2);
+    solve(p, &before);
     const double check = change_values(p, 0);
     solve(p, &with);
     solve(p, &without);
@@ -105,6 +108,7 @@ int main(int argc, char **argv) {
     const bool sine = take_setting(words, "sine", 0), numeric = take_setting(words, "numeric", 0);
     problem p = {.options = {.warm_start = steps > 0, .max_iter = numeric}};
     p.options.reuse = numeric ? WEFT_REUSE_PATTERN : WEFT_REUSE_AUTO;
+    p.options.precond = numeric ? WEFT_PRECOND_AMG : WEFT_PRECOND_AUTO;
     set_options(&p.options, words);
     MUST(weft_queue_create(NULL, &p.queue));
     weft_device *device = weft_queue_device(p.queue);

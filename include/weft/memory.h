@@ -49,6 +49,10 @@ typedef struct {
 
 weft_memory_use weft_memory_usage(weft_device *device);
 
+/* From now on an allocation fails if it would take the bytes in use past this, as on a full device.
+ * It is for sharing a device with other programs. 0 lifts the limit. */
+void weft_memory_limit(weft_device *device, size_t bytes);
+
 /* Waits, hands pooled memory back to the system, and resets the peak. */
 weft_status weft_memory_trim(weft_queue *queue);
 

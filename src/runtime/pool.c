@@ -84,7 +84,10 @@ static weft_status add_block(weft_device *device, weft_memory_kind kind, size_t 
      * blocks. The host's memory is cheap to get back and is shared with the whole program, so there
      * the pool never adds to the peak. */
     const size_t needed = device->use.used + capacity, peak = device->use.peak;
-    release_idle(device, device->info.wide ? peak : peak > needed ? peak - needed : 0);
+    const size_t ceiling = device->memory_limit ? device->memory_limit
+                           : device->info.wide  ? needed + peak
+                                                : peak;
+    release_idle(device, ceiling > needed ? ceiling - needed : 0);
     if (!weft_reserve(&device->blocks.items, &device->blocks.capacity, device->blocks.count + 1,
                       sizeof(weft_block)))
         return weft_no_host_memory();
@@ -103,8 +106,13 @@ static weft_status take(weft_queue *queue, weft_memory_kind kind, size_t bytes, 
     weft_device *device = queue->device;
     const size_t capacity = capacity_for(bytes);
     pthread_mutex_lock(&device->lock);
-    weft_block *block = best_fit(queue, kind, capacity);
-    const weft_status status = block ? WEFT_OK : add_block(device, kind, capacity, &block);
+    const size_t limit = device->memory_limit;
+    const bool allowed = !limit || device->use.used + capacity <= limit;
+    weft_block *block = allowed ? best_fit(queue, kind, capacity) : NULL;
+    const weft_status status = block ? WEFT_OK
+                               : allowed
+                                   ? add_block(device, kind, capacity, &block)
+                                   : weft_fail(WEFT_OUT_OF_MEMORY, "the limit is %zu bytes", limit);
     if (block) {
         block->live = true;
         block->bytes = bytes;
@@ -177,6 +185,12 @@ weft_memory_use weft_memory_usage(weft_device *device) {
     const weft_memory_use use = device->use;
     pthread_mutex_unlock(&device->lock);
     return use;
+}
+
+void weft_memory_limit(weft_device *device, size_t bytes) {
+    pthread_mutex_lock(&device->lock);
+    device->memory_limit = bytes;
+    pthread_mutex_unlock(&device->lock);
 }
 
 weft_status weft_memory_trim(weft_queue *queue) {

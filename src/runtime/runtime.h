@@ -48,6 +48,7 @@ struct weft_device {
     WEFT_ARRAY(weft_block) blocks; /* by address */
     uint64_t block_changes;
     weft_memory_use use;
+    size_t memory_limit; /* 0 for none */
     WEFT_ARRAY(weft_mirror) mirrors;
     int queues;
 

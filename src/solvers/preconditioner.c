@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-/* Solves may slow by this much before more of the set-up is done again. */
-static const double TOLERATED_SLOWING = 1.3;
+/* Solves may slow by this much before the numeric half is done again, and before both are. */
+static const double TOLERATED_SLOWING = 1.15, TOLERATED_AGEING = 1.3;
 
 static weft_status build(weft_preconditioner *self, bool hermitian) {
     *self = (weft_preconditioner){.kind = self->kind,
@@ -41,9 +41,11 @@ static weft_reuse choose_reuse(const weft_preconditioner *self) {
         return self->asked.reuse;
     if (self->asked.precond != WEFT_PRECOND_AMG)
         return WEFT_REUSE_PATTERN;
-    if (self->last_pace <= TOLERATED_SLOWING * self->first_pace)
-        return self->first_pace > 0 ? WEFT_REUSE_ALL : WEFT_REUSE_PATTERN;
-    return self->stale ? WEFT_REUSE_PATTERN : WEFT_REUSE_NOTHING;
+    if (self->fresh_pace > TOLERATED_AGEING * self->first_pace)
+        return WEFT_REUSE_NOTHING;
+    return self->fresh_pace > 0 && self->last_pace <= TOLERATED_SLOWING * self->fresh_pace
+               ? WEFT_REUSE_ALL
+               : WEFT_REUSE_PATTERN;
 }
 
 weft_status weft_precond_update(weft_preconditioner *self, bool hermitian) {
@@ -54,6 +56,7 @@ weft_status weft_precond_update(weft_preconditioner *self, bool hermitian) {
     self->stale = reuse == WEFT_REUSE_ALL;
     if (self->stale)
         return self->keep ? self->keep(self) : WEFT_OK;
+    self->fresh_pace = 0;
     if (reuse == WEFT_REUSE_PATTERN && self->kind->refresh)
         return self->kind->refresh(self);
     self->kind->release(self);
@@ -65,6 +68,8 @@ void weft_precond_observe(weft_preconditioner *self, int64_t iterations, double 
         return;
     /* The first iterations of any solve gain little, which must not count against a short one. */
     self->last_pace = (double)iterations / (1 + fmax(-log10(reduction), 0));
+    if (!self->stale && self->fresh_pace == 0)
+        self->fresh_pace = self->last_pace;
     if (self->first_pace == 0)
         self->first_pace = self->last_pace;
 }

@@ -38,9 +38,11 @@ struct weft_preconditioner {
     weft_status (*keep)(weft_preconditioner *self);
 
     weft_options asked;
-    uint64_t version;             /* of the matrix, when it was last brought up to date */
-    double first_pace, last_pace; /* iterations for each digit gained, since it was built */
-    bool stale;                   /* it has been kept for values that it was not made from */
+    uint64_t version; /* of the matrix, when it was last brought up to date */
+    /* Iterations for each digit gained: just after it was built, just after its numeric half was
+     * last done, and in the latest solve. */
+    double first_pace, fresh_pace, last_pace;
+    bool stale; /* it has been kept for values that it was not made from */
 };
 
 /* Builds the preconditioner that `options->precond` names, which must not be WEFT_PRECOND_AUTO. */

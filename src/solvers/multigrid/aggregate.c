@@ -14,7 +14,7 @@ typedef struct {
 } aggregation;
 
 static weft_status find_roots(const aggregation *job, bool in_pairs) {
-    return KNOB("AUCTION", weft_is_wide(job->queue))
+    return weft_is_wide(job->queue)
                ? weft_find_roots_by_auction(job->queue, job->graph, in_pairs, job->roots,
                                             (uint32_t *)job->spare, (uint8_t *)job->numbers)
                : weft_find_roots_in_order(job->queue, job->graph, in_pairs, job->roots);

@@ -77,7 +77,7 @@ static weft_status interpolate_classically(coarsening *job, int block) {
 /* Couplings too weak to join two rows still improve the interpolation between them. */
 static weft_status smooth_aggregates(coarsening *job, int block, bool diffusive, weft_csr *p) {
     weft_graph_view graph = job->graph;
-    graph.strength *= KNOB("FILTER", 0.4);
+    graph.strength *= 0.4;
     graph.diffusive = diffusive;
     WEFT_TRY(weft_smooth_prolongator(job->queue, job->graph_scalar, graph, &job->tentative,
                                      &job->of_graph));
@@ -136,10 +136,11 @@ static weft_status make_transfer(const weft_hierarchy *hierarchy, rough_real *re
                       .depth = depth,
                       .hermitian = hierarchy->hermitian,
                       .kind = kind_at(hierarchy->options, depth),
-                      .rows = weft_view_of(matrix->scalar, &matrix->csr,
-                                           depth ? KNOB("THETA1", hierarchy->options->strength)
-                                                 : hierarchy->options->strength),
+                      .rows =
+                          weft_view_of(matrix->scalar, &matrix->csr, hierarchy->options->strength),
                       .graph_scalar = matrix->scalar};
+    /* Smoothing makes up for looser aggregates, and larger ones keep the next level sparse. */
+    job.rows.strength *= job.kind == WEFT_COARSENING_SMOOTHED ? 0.6 : 1;
     job.rows.reach = reach;
     job.graph = job.rows;
     level->down.made_by = job.kind;

@@ -48,8 +48,7 @@ static weft_status add_levels(weft_hierarchy *hierarchy, weft_modes *modes) {
 }
 
 /* The transfers stay as they are, and all that follows from them is done again. */
-static weft_status refresh(weft_preconditioner *self) {
-    weft_hierarchy *hierarchy = self->data;
+static weft_status take_new_values(weft_hierarchy *hierarchy) {
     for (int depth = 0; depth < hierarchy->count; ++depth) {
         weft_level *level = &hierarchy->levels[depth];
         WEFT_TRY(weft_measure_level(level, depth ? level - 1 : NULL, NULL));
@@ -63,17 +62,24 @@ static weft_status refresh(weft_preconditioner *self) {
     return weft_prepare_cycle(hierarchy);
 }
 
+static weft_status refresh(weft_preconditioner *self) {
+    weft_hierarchy *hierarchy = self->data;
+    ++hierarchy->updates;
+    return take_new_values(hierarchy);
+}
+
 /* A smoother must suit the matrix that it multiplies by, so the finest level is never kept. */
 static weft_status keep(weft_preconditioner *self) {
     weft_hierarchy *hierarchy = self->data;
+    ++hierarchy->updates;
     if (hierarchy->count == 1)
-        return refresh(self);
+        return take_new_values(hierarchy);
     weft_level *finest = hierarchy->levels;
     const double before = finest->most_sum;
     WEFT_TRY(weft_measure_level(finest, NULL, NULL));
     /* The cycle's factor was chosen for the old values, and their range. */
     const bool near = finest->most_sum < 16 * before && before < 16 * finest->most_sum;
-    return near ? weft_prepare_finest(hierarchy) : refresh(self);
+    return near ? weft_prepare_finest(hierarchy) : take_new_values(hierarchy);
 }
 
 static weft_status build(weft_preconditioner *self) {

@@ -11,9 +11,6 @@
 #include "sparse/operations/operations.h"
 #include "sparse/ranks.h"
 
-#include <stdlib.h>
-#define KNOB(name, usual) (getenv(name) ? atof(getenv(name)) : (usual))
-
 enum { MAX_LEVELS = 32, MAX_MODES = 12, MAX_SWEEPS = 16, MAX_DENSE_ROWS = 512 };
 enum { K_DOTS = 6 }; /* the real numbers that a K-cycle sums after each visit */
 
@@ -74,7 +71,8 @@ typedef struct {
     double factor;
     weft_level levels[MAX_LEVELS];
     int count;
-    void *inverse; /* of the coarsest level, in double precision; NULL if that is only smoothed */
+    int64_t updates; /* times that the values have changed since it was built */
+    void *inverse;   /* of the coarsest level, in double precision; NULL if that is only smoothed */
     weft_vector null_space; /* orthonormal */
     weft_c128 *null_part;
 } weft_hierarchy;

@@ -31,9 +31,10 @@ const weft_option weft_multigrid_section[] = {
     {"amg-row-entries", COUNT, MEMBER(row_entries),
      .help = "the most in a row of a classical prolongator (4)", .most = 64},
     {"amg-sweeps", COUNT, MEMBER(sweeps),
-     .help = "of the smoother on each side, or Chebyshev's degree (1 or 2)", .most = MAX_SWEEPS},
+     .help = "of the smoother on each side, or Chebyshev's degree (1 or 2 or 3)",
+     .most = MAX_SWEEPS},
     {"amg-coarse-sweeps", COUNT, MEMBER(coarse_sweeps),
-     .help = "the same below the finest level (amg-sweeps if that is given, or 2)",
+     .help = "the same below the finest level (amg-sweeps if that is given, or 2 or 3)",
      .most = MAX_SWEEPS},
     {"amg-cycle-levels", COUNT, MEMBER(cycle_levels),
      .help = "the levels below the finest that a W, F or K cycle visits twice", .most = MAX_LEVELS},
@@ -54,11 +55,12 @@ static int64_t or_else(int64_t given, int64_t usual) {
 
 /* Plain aggregates cost little to make and to keep, which counts most on the large levels. Below
  * each of those a second visit makes up for their poor interpolation. The small levels are
- * smoothed, so that one visit is enough. */
-static void settle_levels(weft_multigrid_options *options, const weft_modes *modes) {
+ * smoothed, so that one visit is enough. A wide device takes as long for a small level as for a
+ * middling one, so it has one plain level and one visit to each. */
+static void settle_levels(weft_multigrid_options *options, bool wide, const weft_modes *modes) {
     if (!options->coarsening) {
         options->coarsening = WEFT_COARSENING_SMOOTHED;
-        options->aggressive = or_else(options->aggressive, modes->values ? 0 : 2);
+        options->aggressive = or_else(options->aggressive, modes->values ? 0 : wide ? 1 : 2);
     }
     const bool smoothed = options->coarsening == WEFT_COARSENING_SMOOTHED;
     const int64_t plain_levels = options->coarsening == WEFT_COARSENING_CLASSICAL ? 0
@@ -78,13 +80,15 @@ static void settle_levels(weft_multigrid_options *options, const weft_modes *mod
 /* Chebyshev's polynomial can grow on complex eigenvalues. */
 void weft_settle_multigrid(weft_multigrid_options *options, bool hermitian, bool wide,
                            const weft_modes *modes) {
-    settle_levels(options, modes);
+    settle_levels(options, wide, modes);
     options->block_size = modes->block;
     if (!options->smoother)
         options->smoother = hermitian ? WEFT_SMOOTHER_CHEBYSHEV : WEFT_SMOOTHER_L1_JACOBI;
     const int64_t usual_sweeps = options->smoother == WEFT_SMOOTHER_GAUSS_SEIDEL ? 1 : 2;
+    const bool one_plain_level =
+        options->coarsening == WEFT_COARSENING_SMOOTHED && options->aggressive == 1;
     options->coarse_sweeps =
-        or_else(options->coarse_sweeps, or_else(options->sweeps, usual_sweeps));
+        or_else(options->coarse_sweeps, or_else(options->sweeps, usual_sweeps + one_plain_level));
     options->sweeps = or_else(options->sweeps, !hermitian ? 1 : usual_sweeps);
     if (!options->precision)
         options->precision = wide ? WEFT_PRECISION_HALF : WEFT_PRECISION_SINGLE;

@@ -45,12 +45,15 @@ static double half_gain(const weft_hierarchy *hierarchy, const weft_level *level
 }
 
 /* The Krylov method makes one product for each four of the cycle's. On a CPU, where memory is what
- * limits a problem's size, that is not worth a second copy of the values in full precision. */
-static weft_status analyse_finest(weft_matrix *matrix) {
-    const bool wide = weft_is_wide(matrix->queue);
-    WEFT_TRY(weft_try_patterns(matrix, !wide));
-    return matrix->kind || matrix->wanted || wide ? WEFT_OK
-                                                  : weft_build_form(matrix, &weft_csr_form);
+ * limits a problem's size, that is not worth a second copy of the values in full precision, until
+ * new values show that there will be many solves. */
+static weft_status analyse_finest(const weft_hierarchy *hierarchy, weft_matrix *matrix) {
+    const bool frugal = !weft_is_wide(matrix->queue) && !hierarchy->updates;
+    if (hierarchy->updates == 1 && matrix->kind == &weft_csr_form)
+        weft_drop_form(matrix);
+    WEFT_TRY(weft_try_patterns(matrix, frugal));
+    return matrix->kind || matrix->wanted || !frugal ? WEFT_OK
+                                                     : weft_build_form(matrix, &weft_csr_form);
 }
 
 static weft_status round_operator(const weft_hierarchy *hierarchy, weft_level *level) {
@@ -60,7 +63,7 @@ static weft_status round_operator(const weft_hierarchy *hierarchy, weft_level *l
         return weft_matrix_analyse(level->matrix);
     const bool finest = level == hierarchy->levels;
     if (finest)
-        WEFT_TRY(analyse_finest(level->matrix));
+        WEFT_TRY(analyse_finest(hierarchy, level->matrix));
     /* Only the user's matrix can have been made on a grid. */
     const weft_narrowing how = {hierarchy->factor, half_gain(hierarchy, level),
                                 finest && !weft_is_wide(hierarchy->queue)};
