@@ -3,8 +3,9 @@
 # selects them through the environment. What is there already is kept.
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/weft-ci
 
-packages=(build-essential clang clang-format clang-tidy cmake gdb libclang-rt-dev libcmocka-dev
-    libhypre-dev libomp-dev ninja-build ocl-icd-libopencl1 pkg-config python3-venv zlib1g-dev)
+packages=(build-essential clang clang-format clang-tidy cmake file gdb gfortran libclang-rt-dev
+    libcmocka-dev libhypre-dev libomp-dev libopenmpi-dev libsuitesparse-dev ninja-build
+    ocl-icd-libopencl1 openmpi-bin pkg-config python3-dev python3-venv zlib1g-dev)
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
     sudo=
     [ "$(id -u)" = 0 ] || sudo=sudo
@@ -20,7 +21,7 @@ export OCL_ICD_VENDORS=$tools/pocl/etc/OpenCL/vendors
 
 [ -x "$tools/python/bin/pip" ] || python3 -m venv "$tools/python"
 export VIRTUAL_ENV=$tools/python PATH=$tools/python/bin:$PATH
-pip install -q ruff==0.17.8 mypy==2.5.0 scipy
+pip install -q ruff==0.17.8 mypy==2.5.0 scikit-build-core scipy
 
 if [ -z "${WEFT_NVRTC:-}" ] && [ ! -e /usr/local/cuda/lib64/libnvrtc.so ]; then
     pip install -q nvidia-cuda-nvrtc-cu12

@@ -8,7 +8,7 @@ from support import UserCase, main
 class Fetched(UserCase):
     def test_programs_outlive_the_sources(self):
         repository = self.repository()
-        quick = ("-DCMAKE_BUILD_TYPE=None", "-DCMAKE_C_FLAGS=-DWEFT_SINGLE_ISA")
+        quick = ("-DCMAKE_BUILD_TYPE=None", "-DWEFT_MPI=OFF", "-DCMAKE_C_FLAGS=-DWEFT_SINGLE_ISA")
         self.cmake_project(f"-DWEFT_URL=file://{repository}", *quick)
         shutil.rmtree(repository)
         shutil.rmtree(self.folder / "build" / "_deps" / "weft-src")

@@ -14,9 +14,9 @@ class Installed(UserCase):
         self.call("cmake", "--install", BUILD, "--prefix", self.folder / "first")
         return (self.folder / "first").rename(self.folder / "prefix")
 
-    def pkg_config(self, prefix, *query):
+    def pkg_config(self, prefix, *query, package="weft"):
         path = next(prefix.glob("lib*/**/pkgconfig"))
-        return shlex.split(self.call("pkg-config", *query, "weft", PKG_CONFIG_PATH=path).stdout)
+        return shlex.split(self.call("pkg-config", *query, package, PKG_CONFIG_PATH=path).stdout)
 
     def check_prefix(self, prefix):
         self.call("cc", "main.c", "-o", "app", *self.pkg_config(prefix, "--cflags", "--libs"))
@@ -41,6 +41,20 @@ class Installed(UserCase):
         self.check_programs("build/shared", "build/static")
         self.assertNotIn("libweft", self.call("ldd", "build/static").stdout)
         self.assertIn("the peak is", self.call("build/fortran").stdout)
+
+    def test_the_mpi_layer(self):
+        if not (BUILD / "weft-mpi").exists():
+            self.skipTest("it was not built")
+        prefix = self.install()
+        shutil.copy(min((ROOT / "examples" / "mpi").glob("*.c")), self.folder / "ranks.c")
+        flags = self.pkg_config(prefix, "--cflags", "--libs", package="weft-mpi")
+        self.call("mpicc", "ranks.c", *flags)
+        self.cmake_project(f"-DCMAKE_PREFIX_PATH={prefix}", "-DWITH_MPI=ON")
+        outputs = {
+            self.call(path).stdout for path in ("./a.out", "build/ranks", "build/static_ranks")
+        }
+        self.assertEqual(len(outputs), 1)
+        self.call(prefix / "bin" / "weft-mpi", "solve", "gallery:poisson7:4")
 
     def test_debian_package(self):
         self.need("dpkg-deb")
