@@ -93,6 +93,7 @@ weft_status weft_solver_create(weft_matrix *matrix, const weft_options *options,
         *solver = NULL;
     WEFT_TRY(weft_check_matrix(matrix));
     WEFT_TRY(weft_ranks_enter(matrix->space));
+    weft_expect_solve(matrix, options ? options->precond : WEFT_PRECOND_AUTO);
     const weft_status status = weft_ranks_agree(matrix->space, create(matrix, options, solver));
     if (status && solver) {
         weft_solver_destroy(*solver);

@@ -73,6 +73,9 @@ weft_status weft_plan_round(weft_solver *solver, weft_round *round);
 /* Frees `choice`. */
 void weft_release_choice(weft_solver *solver);
 
+/* Tells the runtime which modules a solve is likely to launch. */
+void weft_expect_solve(const weft_matrix *matrix, weft_precond precond);
+
 /* ---- What the choice may call. ---- */
 
 /* Brings `preconditioner` in line with `chosen` and the matrix's values: it updates one of the same

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shutil
 import subprocess
 import tempfile
@@ -88,6 +89,14 @@ class Precompiled(Case):
         for cache, threads, loads in (("a", 4, 3), ("a", 4, 1), ("b", 1, 1)):
             done = self.app(expected, WEFT_CACHE_DIR=cache, OMP_NUM_THREADS=threads)
             self.assertEqual(done.stdout.count("loaded"), loads)
+
+    def test_the_modules_that_solvers_expect_exist(self):
+        source = (ROOT / "src" / "solvers" / "expect.c").read_text()
+        names = set(re.findall(r'"(.*?)"', "".join(re.findall(r'MODULES\("[^)]*', source))))
+        self.assertIn("cg", names)
+        for name in names:
+            only = ("--arch", "90", "--only", name if "/" in name else f"{name}/*")
+            self.assertIn("no NVRTC", self.precompile(*only, status=2, **NO_NVRTC).stderr)
 
     def test_only_a_terminal_is_told_of_compiling(self):
         def on_a_terminal():
