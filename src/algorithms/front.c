@@ -49,8 +49,3 @@ weft_status weft_check_apart(weft_call call, const char *names, const void *a, s
         return weft_refuse(call, "%s overlap", names);
     return WEFT_OK;
 }
-
-weft_status weft_new_zeros(weft_queue *queue, uint64_t **words, int64_t count) {
-    WEFT_TRY(weft_new(queue, words, count));
-    return weft_memset(queue, *words, 0, count * sizeof **words);
-}

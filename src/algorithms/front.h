@@ -3,6 +3,7 @@
 #define WEFT_ALGORITHMS_FRONT_H
 
 #include <weft/algorithms.h>
+#include <weft/arrays.h>
 
 #include "algorithms/instance.h"
 
@@ -80,9 +81,6 @@ weft_status weft_check_numbers(weft_call call, const char *name, void *array, we
 /* Refuses arrays that overlap. `names` is both of theirs. */
 weft_status weft_check_apart(weft_call call, const char *names, const void *a, size_t a_bytes,
                              const void *b, size_t b_bytes);
-
-/* Allocates `count` zeroed words. They are the caller's to free, even if zeroing them fails. */
-weft_status weft_new_zeros(weft_queue *queue, uint64_t **words, int64_t count);
 
 /* to[i] = from[order[i]] for elements of `size` bytes, or from[i] if `order` is NULL. Unlike a
  * copy by the runtime, it obeys the queue's guard. */

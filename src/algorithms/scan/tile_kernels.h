@@ -112,7 +112,7 @@ static weft_status TYPED(scan_by_tiles)(weft_queue *queue, const ELEMENT *in, EL
     const int64_t tiles = stretch_count(n, TYPED(TILE));
     uint64_t *state = NULL;
     weft_status status =
-        tiles > 1 ? weft_new_zeros(queue, &state, TICKET_WORDS + tiles * TYPED(HALVES)) : WEFT_OK;
+        tiles > 1 ? weft_new_zeroed(queue, &state, TICKET_WORDS + tiles * TYPED(HALVES)) : WEFT_OK;
     if (!status)
         status = TYPED(scan_tiles)(queue, weft_teams(tiles, LANES, TYPED(TILE) * sizeof *in), in,
                                    out, n, state, state ? state + TICKET_WORDS : NULL, inclusive);

@@ -180,7 +180,7 @@ static weft_status SORTING(sort_by_tiles)(const weft_sort_job *job) {
     const int64_t tiles = stretch_count(job->n, tile_size);
     uint64_t *state = NULL;
     weft_status status =
-        tiles > 1 ? weft_new_zeros(job->queue, &state, (1 + job->order.passes + tiles) * RADIX)
+        tiles > 1 ? weft_new_zeroed(job->queue, &state, (1 + job->order.passes + tiles) * RADIX)
                   : WEFT_OK;
     if (!status)
         status = SORTING(tile_passes)(job, tile_size, state);

@@ -61,10 +61,10 @@ static weft_status fetch(void *program, int (*get_size)(void *, size_t *),
                                      : WEFT_OK;
 }
 
-/* The options that decide what a binary holds, with room for two more. */
+/* The options that decide what a binary holds, with room for three more. */
 typedef struct {
     char target[32];
-    const char *items[8];
+    const char *items[9];
     int count;
 } option_list;
 
@@ -151,18 +151,22 @@ weft_status weft_cuda_can_build(const weft_device *device) {
     return WEFT_OK;
 }
 
-/* Unless it `must_keep` the binary, a cache that cannot be written only costs time. */
-static weft_status cached_binary(const char *directory, bool must_keep, int architecture,
+typedef enum { TO_CHECK, TO_LAUNCH, TO_KEEP } purpose;
+
+/* Unless the binary is to keep, a cache that cannot be written only costs time. */
+static weft_status cached_binary(const char *directory, purpose use, int architecture,
                                  const char *text, weft_text *binary) {
     WEFT_TRY(load_nvrtc());
     option_list options;
     list_options(architecture, &options);
+    if (use == TO_CHECK && loaded_version >= 12090)
+        options.items[options.count++] = "-Ofc=max"; /* every stage, with little optimising */
     weft_text key = {0};
     weft_status status = make_key(loaded_version / 1000, &options, text, &key);
     const bool found = !status && weft_cache_load(directory, &key, binary);
     if (!status && !found)
         status = compile(options, text, binary);
-    if (!status && must_keep)
+    if (!status && use == TO_KEEP)
         status = weft_cache_store(directory, &key, binary);
     else if (!status && !found)
         weft_cache_store(directory, &key, binary);
@@ -172,7 +176,7 @@ static weft_status cached_binary(const char *directory, bool must_keep, int arch
 
 weft_status weft_nvrtc_keep(const char *directory, int architecture, const char *text) {
     weft_text binary = {0};
-    const weft_status status = cached_binary(directory, true, architecture, text, &binary);
+    const weft_status status = cached_binary(directory, TO_KEEP, architecture, text, &binary);
     free(binary.items);
     return status;
 }
@@ -198,7 +202,8 @@ weft_status weft_cuda_build(weft_device *device, const char *text, void **progra
     if (device)
         weft_note_compiling(device);
     weft_text binary = {0};
-    weft_status status = cached_binary(NULL, false, architecture_of(device), text, &binary);
+    weft_status status =
+        cached_binary(NULL, device ? TO_LAUNCH : TO_CHECK, architecture_of(device), text, &binary);
     if (!status && device)
         status = load_binary(device, &binary, program);
     free(binary.items);

@@ -199,7 +199,7 @@ static void add_file(flattener *flat, const weft_file *file, bool own) {
         return;
     }
     reader from = {weft_lex(file), own, weft_find_guard(weft_lex(file)), 0};
-    const bool once = weft_has_pragma_once(from.lexer);
+    const bool once = !own && weft_has_pragma_once(from.lexer);
     /* A guarded file is closed while it is read, and for good unless an #if may skip it. */
     const size_t place = flat->closed.count;
     if (from.guard || once)
