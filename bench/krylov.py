@@ -119,6 +119,7 @@ def main() -> None:
     parser.add_argument("--matrices", nargs="*", default=matrices, help="for the columns")
     parser.add_argument("--precond", nargs="*", default=["jacobi", "auto"], help="for the columns")
     options = parser.parse_args()
+    options.weft = options.weft.resolve()
     with tempfile.TemporaryDirectory() as folder:
         for size in options.sizes:
             compare_methods(options, Path(folder), size)

@@ -31,7 +31,7 @@ WEFT_END_MODULE
 
 #include "solvers/refine.h"
 
-enum { FEWEST_TOGETHER = 4 };
+enum { FEWEST_TOGETHER = 4, CACHED_ROWS = 1 << 15 };
 
 typedef struct {
     weft_solver *solver;
@@ -123,11 +123,13 @@ static weft_status solve_together(const problem *all, int64_t first, int count, 
     return WEFT_OK;
 }
 
-/* On a large matrix, patterns cost less to read than a vector, so there is nothing to share. */
+/* Patterns cost less to read than a vector, so they gain only while all the vectors stay in cache.
+ */
 static bool gains_together(const weft_solver *solver) {
     const weft_matrix *matrix = solver->matrix;
     return !solver->preconditioner && weft_krylov_method(solver->chosen.solver)->together &&
-           weft_suits_columns(matrix) && matrix->csr.rows && matrix->kind != &weft_patterns_form &&
+           weft_suits_columns(matrix) && matrix->csr.rows &&
+           (matrix->kind != &weft_patterns_form || matrix->csr.rows <= CACHED_ROWS) &&
            !solver->cancelled;
 }
 

@@ -31,7 +31,7 @@ static weft_status residual_of(const refinement *solve, const void *x, bool coun
     const weft_product product = {
         .x = x, .z = solve->b, .w = solve->b, .y = r, .alpha = {-1, 0}, .beta = {1, 0}};
     double sums[4];
-    WEFT_TRY(weft_multiply(solver->matrix, &product, solver->state->sums));
+    WEFT_TRY(weft_multiply_with_dots(solver->matrix, product, solver->state->sums));
     WEFT_TRY(weft_sum_over_ranks(solver->matrix, solver->state->sums, 3 + counted));
     WEFT_TRY(weft_copy(solver->queue, sums, solver->state->sums, sizeof sums));
     *norm = counted && sums[3] != 0 ? INFINITY : sqrt(sums[2]);

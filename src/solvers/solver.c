@@ -31,18 +31,6 @@ weft_status weft_need_vector(weft_solver *solver, void **vector) {
                                 weft_scalar_size(solver->matrix->scalar), vector);
 }
 
-/* Where the columns are scattered, a GPU's product waits for x whatever the form, and no solve
- * would repay an analysis. Preconditioners that make more of a form have asked for it by now. */
-static weft_status analyse(weft_matrix *matrix) {
-    const bool gpu =
-        weft_device_describe(weft_queue_device(matrix->queue))->kind == WEFT_DEVICE_GPU;
-    bool scattered = false;
-    if (gpu && !matrix->kind && !matrix->wanted && !matrix->space &&
-        weft_is_worth_compressing(matrix))
-        WEFT_TRY(weft_is_scattered(matrix, CPU_REACH, &scattered));
-    return scattered ? weft_build_form(matrix, &weft_csr_form) : weft_matrix_analyse(matrix);
-}
-
 /* The caller may have changed the matrix's form as well, which must not be rebuilt mid-way. */
 weft_status weft_follow_matrix(weft_solver *solver) {
     if (!solver->ready || solver->version != solver->matrix->version) {
@@ -56,7 +44,7 @@ weft_status weft_follow_matrix(weft_solver *solver) {
         weft_krylov_drop_graphs(&solver->work);
         weft_krylov_drop_graphs(&solver->together);
     }
-    return analyse(solver->matrix);
+    return weft_matrix_analyse(solver->matrix);
 }
 
 static weft_status check_problem(const weft_matrix *matrix, const weft_options *options) {

@@ -33,6 +33,7 @@ weft_status weft_krylov_combine(const krylov_work *work, krylov_sum wanted) {
     for (int k = 0; k < wanted.run.count; ++k) {
         if (sum.count == MAX_TERMS) {
             WEFT_TRY(launch_combination(work, &sum, NULL));
+            memset(sum.terms, 0, sizeof sum.terms);
             sum.terms[0] = (krylov_term){NULL, sum.result};
             sum.count = 1;
         }

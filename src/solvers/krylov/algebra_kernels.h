@@ -2,17 +2,16 @@
 WEFT_MODULE(krylov_algebra)
 WEFT_FORWARD(SCALAR)
 
-#undef EACH_OF_CHUNK
-#undef BY_FOURS
-#undef IN_FULL
+/* A wide device takes a list four at a time, so that their loads overlap, and with constant
+ * indices, or it would copy the list for each thread. So lists are padded to a multiple of four. */
 #if WEFT_HOST
 #define EACH_OF_CHUNK(r) WEFT_SIMD_HINT_() for (int r = 0; r < count; ++r)
-#define BY_FOURS
-#define IN_FULL NOT_UNROLLED
+#define EACH_IN_GROUPS(k, listed, most) NOT_UNROLLED for (int k = 0; k < (listed); ++k)
 #else
 #define EACH_OF_CHUNK(r) for (int r = 0; r < 1; ++r)
-#define BY_FOURS _Pragma("unroll 4")
-#define IN_FULL WEFT_UNROLL
+#define EACH_IN_GROUPS(k, listed, most)                                               \
+    WEFT_UNROLL for (int group = 0; group < (most); group += 4) if (group < (listed)) \
+        WEFT_UNROLL for (int k = group; k < group + 4; ++k)
 #endif
 
 WEFT_INLINE weft_c128 T(inner_of_chunk)(const scalar_t *left, const scalar_t *right, int count) {
@@ -36,7 +35,7 @@ WEFT_INLINE weft_c128 T(inner_of_chunk)(const scalar_t *left, const scalar_t *ri
 
 WEFT_INLINE void T(add_term)(krylov_term term, int64_t first, int count, scalar_t *sums) {
     const weft_c128 factor = term.factor ? *term.factor : real_number(1);
-    const bool counts = factor.re != 0 || factor.im != 0;
+    const bool counts = term.vector && (factor.re != 0 || factor.im != 0);
     const scalar_t a = s_narrow(factor), *x = (const scalar_t *)term.vector + first;
     if (CHUNK == 1) /* with no branch, so that the loads of several terms overlap */
         *sums = s_madd(a, counts ? *x : s_zero(), *sums);
@@ -54,19 +53,18 @@ WEFT_INLINE void T(store_scaled)(krylov_scaling scaling, bool definite, const sc
 }
 
 /* The body of the two kernels below. `each` may use the chunk's `sums` and `count`. */
-#define COMBINE_CHUNKS(each)                                                            \
-    WEFT_FOR(chunk) {                                                                   \
-        const int64_t first = chunk * CHUNK;                                            \
-        const int count = (int)weft_min(CHUNK, rows - first);                           \
-        scalar_t sums[CHUNK];                                                           \
-        EACH_OF_CHUNK(r) sums[r] = s_zero();                                            \
-        BY_FOURS for (int k = 0; k < sum.count; ++k)                                    \
-            T(add_term)(sum.terms[k], first, count, sums);                              \
-        if (sum.result)                                                                 \
-            EACH_OF_CHUNK(r)((scalar_t *)sum.result)[first + r] = sums[r];              \
-        if (sum.scaled)                                                                 \
-            T(store_scaled)(sum.scaling, sum.definite, sums, first, count, sum.scaled); \
-        each;                                                                           \
+#define COMBINE_CHUNKS(each)                                                                   \
+    WEFT_FOR(chunk) {                                                                          \
+        const int64_t first = chunk * CHUNK;                                                   \
+        const int count = (int)weft_min(CHUNK, rows - first);                                  \
+        scalar_t sums[CHUNK];                                                                  \
+        EACH_OF_CHUNK(r) sums[r] = s_zero();                                                   \
+        EACH_IN_GROUPS(k, sum.count, MAX_TERMS) T(add_term)(sum.terms[k], first, count, sums); \
+        if (sum.result)                                                                        \
+            EACH_OF_CHUNK(r)((scalar_t *)sum.result)[first + r] = sums[r];                     \
+        if (sum.scaled)                                                                        \
+            T(store_scaled)(sum.scaling, sum.definite, sums, first, count, sum.scaled);        \
+        each;                                                                                  \
     }
 
 WEFT_KERNEL(T(combine_terms), (krylov_combination, sum), (int64_t, rows)){COMBINE_CHUNKS((void)0)}
@@ -91,25 +89,20 @@ WEFT_INLINE T(dot_batch) T(add_batches)(T(dot_batch) a, T(dot_batch) b) {
     return a;
 }
 
-/* A wide device takes the pairs four at a time, so they are padded to that. */
 WEFT_KERNEL(T(inner_products), (krylov_pairs, batch), (int64_t, rows),
             WEFT_REDUCE(T(dot_batch), dots, T(add_batches), T(no_dots))) {
-    enum { GROUP = CHUNK == 1 ? 4 : 1, PARTS = 1 + IS_COMPLEX };
+    enum { PARTS = 1 + IS_COMPLEX };
     T(dot_batch) total = T(no_dots)();
     WEFT_FOR(chunk) {
         const int64_t first = chunk * CHUNK;
         const int count = (int)weft_min(CHUNK, rows - first);
-        IN_FULL for (int group = 0; group < DOT_BATCH / PARTS; group += GROUP) {
-            if (group >= batch.count)
-                continue;
-            WEFT_UNROLL for (int k = group; k < group + GROUP; ++k) {
-                const weft_c128 inner =
-                    T(inner_of_chunk)((const scalar_t *)batch.pairs[k].left + first,
-                                      (const scalar_t *)batch.pairs[k].right + first, count);
-                total.values[PARTS * k] += inner.re;
-                if (IS_COMPLEX)
-                    total.values[PARTS * k + 1] += inner.im;
-            }
+        EACH_IN_GROUPS(k, batch.count, DOT_BATCH / PARTS) {
+            const weft_c128 inner =
+                T(inner_of_chunk)((const scalar_t *)batch.pairs[k].left + first,
+                                  (const scalar_t *)batch.pairs[k].right + first, count);
+            total.values[PARTS * k] += inner.re;
+            if (IS_COMPLEX)
+                total.values[PARTS * k + 1] += inner.im;
         }
     }
     weft_reduce(dots, T(add_batches), total);

@@ -103,6 +103,9 @@ weft_status weft_krylov_queue(krylov_work *work, int64_t count);
 
 /* ---- What methods are made of ---- */
 
+/* weft_multiply for a product with a w, in the faster of two ways. */
+weft_status weft_multiply_with_dots(weft_matrix *matrix, weft_product product, double *dots);
+
 /* y = A x. With a w, the state's sums get conj(w) . y and y . y over all ranks. */
 weft_status weft_krylov_multiply(krylov_work *work, const void *x, void *y, const void *w);
 

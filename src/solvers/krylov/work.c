@@ -1,7 +1,11 @@
 /* A method's memory, which is taken at the first solve and kept for later ones. */
+#define WEFT_SINGLE_ISA 1
 #include "solvers/krylov/krylov.h"
 
 #include <stdlib.h>
+
+#define KERNELS "sparse/product/dots_kernels.h"
+#include "sparse/each_scalar.h"
 
 weft_status weft_krylov_need_vectors(krylov_work *work, int count) {
     const weft_matrix *matrix = work->matrix;
@@ -55,11 +59,24 @@ void weft_krylov_release(krylov_work *work) {
                           .state = work->state};
 }
 
+/* A reduction limits the tiles, which costs a wide device's large CSR product more than a pass. */
+weft_status weft_multiply_with_dots(weft_matrix *matrix, weft_product product, double *dots) {
+    const void *w = product.w;
+    const bool apart = weft_is_wide(matrix->queue) && matrix->kind == &weft_csr_form &&
+                       matrix->csr.entries >= WEFT_LATENCY_BOUND_ENTRIES;
+    product.w = apart ? NULL : w;
+    WEFT_TRY(weft_multiply(matrix, &product, dots));
+    return apart ? FOR_SCALAR(matrix->scalar, product_dots)(matrix->queue,
+                                                            weft_range(matrix->csr.rows), w,
+                                                            product.y, DOT_POINTERS(dots))
+                 : WEFT_OK;
+}
+
 weft_status weft_krylov_multiply(krylov_work *work, const void *x, void *y, const void *w) {
     const weft_product product = {.x = x, .y = y, .w = w, .alpha = {1, 0}};
     if (work->width > 1)
         return weft_multiply_interleaved(work->matrix, x, y, w, (column_dots *)work->state->sums);
     if (!w)
         return weft_multiply(work->matrix, &product, NULL);
-    return weft_then_sum(work, weft_multiply(work->matrix, &product, work->state->sums));
+    return weft_then_sum(work, weft_multiply_with_dots(work->matrix, product, work->state->sums));
 }
