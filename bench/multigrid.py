@@ -82,12 +82,16 @@ def weft(options: argparse.Namespace, case: Case, settings: str = "") -> Run:
     return measure(command, case, " ".join([*options.set, settings]), options.runs)
 
 
+def on_ranks(options: argparse.Namespace, program: Path) -> list[str]:
+    command = ["mpirun", "-n", str(options.cores), "--allow-run-as-root", "--oversubscribe"]
+    return [*command, "--bind-to", "none", "-x", "OMP_NUM_THREADS=1", str(program)]
+
+
 def hypre(options: argparse.Namespace, case: Case, configurations: list[str]) -> Run | None:
     """One run of each configuration finds the best, which is then timed as Weft is."""
     if options.no_hypre or options.device.id != "cpu":
         return None
-    command = ["mpirun", "-n", str(options.cores), "--allow-run-as-root", "--oversubscribe"]
-    command += ["--bind-to", "none", str(HYPRE)]
+    command = on_ranks(options, HYPRE)
     hint = HINTS.get(case.family, "")
     best = f"{configurations[0]} {hint}"
     if not options.known_best:
@@ -160,6 +164,28 @@ def gallery(options: argparse.Namespace) -> None:
         compare_with_records(options, cases)
 
 
+def ranks(options: argparse.Namespace) -> None:
+    """The gallery's problems with one thread a rank for Weft too. Its peak is rank 0's pool"""
+    build = ["cmake", "--build", str(BUILD), "--target", "weft_mpi_cli"]
+    subprocess.run(build, stdout=subprocess.DEVNULL, check=True)
+    print(f"{'':32}{HEADING}")
+    keys = ("rows", "nonzeros", "setup_seconds", "solve_seconds", "iterations", "residual")
+    flags = [f"--{setting}" for setting in options.set] + [f"--repeat={options.runs}", "--json"]
+    ratios: list[tuple[float, ...]] = []
+    for problem in options.device.problems:
+        case = gallery_case(options, problem)
+        if case.family == "powerlaw" or not chosen(options, problem):
+            continue
+        command = [*on_ranks(options, BUILD / "weft-mpi"), "solve", f"gallery:{case.matrix}"]
+        report = json.loads(subprocess.check_output(command + flags))
+        ours = Run._make([*(report[key] for key in keys), report["peak_bytes"], ""])
+        print(f"{case.name:26}weft  {ours}")
+        if (peer := hypre(options, case, CONFIGURATIONS)) and peer.solved:
+            ratios.append((peer.total / ours.total,))
+            print(f"{'':26}hypre {peer}  {ratios[-1][0]:.2f}x the speed; {peer.settings}")
+    print_means(("speed",), ratios)
+
+
 def sizes(options: argparse.Namespace) -> None:
     """Weft on poisson7 as it grows"""
     print(f"{'':16}{HEADING}{'ns a row':>10}{'bytes a row':>13}")
@@ -204,7 +230,7 @@ def untuned(options: argparse.Namespace) -> None:
 
 
 SUITES: dict[str, Callable[[argparse.Namespace], None]] = {
-    suite.__name__: suite for suite in (gallery, sizes, steps, untuned)
+    suite.__name__: suite for suite in (gallery, ranks, sizes, steps, untuned)
 }
 
 

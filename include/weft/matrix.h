@@ -51,19 +51,6 @@ weft_status weft_matrix_apply(weft_matrix *matrix, weft_vector x, weft_vector y)
 weft_status weft_matrix_apply_add(weft_matrix *matrix, weft_c128 alpha, weft_vector x,
                                   weft_c128 beta, weft_vector y);
 
-/* How one rank's rows of a distributed matrix reach the other ranks. The rank owns as many columns
- * as rows, and the columns after those are ghosts: entries of x that others own. */
-typedef struct {
-    /* Fills in the ghost entries of the device array `x`. */
-    weft_status (*exchange)(void *user, weft_queue *queue, void *x);
-    /* Replaces `count` numbers in device memory with their sums over all ranks. */
-    weft_status (*sum)(void *user, weft_queue *queue, double *values, int count);
-    void *user;
-} weft_neighbours;
-
-/* From now on products and solvers call these, on all ranks in the same order. */
-weft_status weft_matrix_set_neighbours(weft_matrix *matrix, const weft_neighbours *neighbours);
-
 WEFT_END_API
 
 #endif

@@ -61,7 +61,7 @@ weft_status weft_dump_system(const char *stem, const weft_matrix *matrix, weft_v
     WEFT_TRY(weft_need_entries(matrix, "a dump"));
     if (!stem)
         return weft_fail(WEFT_INVALID_VALUE, "the name of the dump is NULL");
-    if (matrix->space || matrix->neighbours.exchange)
+    if (matrix->space)
         return weft_fail(WEFT_UNSUPPORTED, "a dump needs the whole matrix on one rank");
     WEFT_TRY(weft_check_vector("b", b, matrix->scalar, matrix->csr.rows, b.cols));
     if (guess)

@@ -97,6 +97,9 @@ static weft_status equip(weft_mpi *mpi, bool adopts, const char *device, weft_mp
     if (!made || !mpi->transport.queue)
         return weft_fail(WEFT_INVALID_VALUE, "the queue or the place for the weft_mpi is NULL");
     WEFT_TRY(choose_buffers(mpi));
+    /* Solvers plan by these. */
+    const weft_device_info *info = weft_device_describe(weft_queue_device(mpi->transport.queue));
+    WEFT_TRY(weft_mpi_check_same(mpi, "their kinds of device", 2 * info->kind + info->wide));
     return weft_new_host(made, 1);
 }
 

@@ -3,7 +3,17 @@
 #include "sparse/ranks.h"
 
 static double fingerprint(const weft_options *options) {
-    uint64_t hash = options->warm_start;
+    const weft_multigrid_options *amg = &options->multigrid;
+    const int64_t unnamed[] = {options->warm_start,
+                               amg->near_null_space.cols,
+                               amg->coordinates.cols,
+                               amg->null_space.cols,
+                               amg->constant_null_space,
+                               amg->given_levels,
+                               !options->precond_options.partition};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < sizeof unnamed / sizeof *unnamed; ++i)
+        hash = scramble(hash + unnamed[i] + 1);
     for (int i = 0; weft_option_name(i); ++i) {
         char value[64] = "";
         weft_options_get(options, weft_option_name(i), value, sizeof value);

@@ -55,27 +55,10 @@ enum { MOST_QUEUED = 64 }; /* iterations that go in the outer method's graph */
 typedef struct {
     weft_solver *solver;
     weft_matrix *single; /* `scale` times the matrix, on its pattern; or NULL */
-    void *single_values, *wide_x;
+    void *single_values;
     double scale;
     double *norm2; /* of r */
 } inner_solver;
-
-/* The caller's own exchange knows only the matrix's type. */
-static weft_status exchange_widened(void *user, weft_queue *queue, void *x) {
-    const weft_preconditioner *self = user;
-    const inner_solver *data = self->data;
-    const weft_matrix *a = self->matrix;
-    const value_type wide = VALUE_TYPE(a->scalar), single = VALUE_TYPE(data->single->scalar);
-    WEFT_TRY(convert_values(queue, weft_range(a->csr.rows), single, x, 1, wide, data->wide_x));
-    WEFT_TRY(a->neighbours.exchange(a->neighbours.user, queue, data->wide_x));
-    return convert_values(queue, weft_span(a->csr.rows, a->csr.cols), wide, data->wide_x, 1, single,
-                          x);
-}
-
-static weft_status sum_as_outer(void *user, weft_queue *queue, double *values, int count) {
-    (void)queue;
-    return weft_sum_over_ranks(((const weft_preconditioner *)user)->matrix, values, count);
-}
 
 static weft_status find_scale(const weft_matrix *a, inner_solver *data) {
     double largest;
@@ -105,11 +88,7 @@ static weft_status round_matrix(weft_preconditioner *self, inner_solver *data) {
     csr.values = data->single_values;
     WEFT_TRY(weft_matrix_borrow(a->queue, scalar, &csr, &data->single));
     weft_matrix_distribute(data->single, a->space);
-    if (a->space || !a->neighbours.exchange)
-        return WEFT_OK;
-    WEFT_TRY(weft_new_values(a, a->csr.cols, &data->wide_x));
-    return weft_matrix_set_neighbours(data->single,
-                                      &(weft_neighbours){exchange_widened, sum_as_outer, self});
+    return WEFT_OK;
 }
 
 static bool corrects_defects(const weft_preconditioner *self) {
@@ -208,7 +187,6 @@ static void release(weft_preconditioner *self) {
     weft_solver_destroy(data->solver);
     weft_matrix_destroy(data->single);
     weft_free(self->matrix->queue, data->single_values);
-    weft_free(self->matrix->queue, data->wide_x);
     weft_free(self->matrix->queue, data->norm2);
     free(data);
 }

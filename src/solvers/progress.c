@@ -26,8 +26,8 @@ weft_status weft_begin_progress(weft_solver *solver, int64_t columns) {
         if (!weft_push(&solver->histories, (weft_history){0}))
             return weft_no_host_memory();
     solver->cancelled = solver->wants_to_cancel = false;
-    solver->polls = solver->matrix->neighbours.sum && solver->asked.progress;
-    return solver->matrix->neighbours.sum ? on_any_rank(solver, &solver->polls) : WEFT_OK;
+    solver->polls = solver->matrix->space && solver->asked.progress;
+    return solver->matrix->space ? on_any_rank(solver, &solver->polls) : WEFT_OK;
 }
 
 static void tell(const refinement *solve) {

@@ -50,7 +50,7 @@ weft_status weft_follow_matrix(weft_solver *solver) {
 static weft_status check_problem(const weft_matrix *matrix, const weft_options *options) {
     WEFT_TRY(weft_check_options(options));
     WEFT_TRY(weft_match_options(matrix, options));
-    if (matrix->csr.rows != matrix->csr.cols && !matrix->neighbours.exchange)
+    if (matrix->csr.rows != matrix->csr.cols && !matrix->space)
         return weft_fail(WEFT_INVALID_VALUE, "the matrix is %" PRId64 " x %" PRId64 ", not square",
                          matrix->csr.rows, matrix->csr.cols);
     if (options->eig_max != 0 && options->eig_min > options->eig_max)

@@ -193,37 +193,11 @@ weft_status weft_matrix_values_changed(weft_matrix *matrix) {
     return status == WEFT_UNSUPPORTED ? WEFT_OK : status;
 }
 
-weft_status weft_matrix_set_neighbours(weft_matrix *matrix, const weft_neighbours *neighbours) {
-    WEFT_TRY(weft_check_matrix(matrix));
-    if (!neighbours || !neighbours->exchange || !neighbours->sum)
-        return weft_fail(WEFT_INVALID_VALUE, "neighbours need both an exchange and a sum");
-    if (matrix->csr.cols < matrix->csr.rows)
-        return weft_fail(WEFT_INVALID_VALUE, "a rank needs a column for each of its rows");
-    matrix->neighbours = *neighbours;
-    return WEFT_OK;
-}
-
 weft_status weft_sum_over_ranks(const weft_matrix *matrix, double *values, int count) {
-    const weft_neighbours *neighbours = &matrix->neighbours;
-    return neighbours->sum ? neighbours->sum(neighbours->user, matrix->queue, values, count)
-                           : WEFT_OK;
-}
-
-static weft_status exchange_in_space(void *user, weft_queue *queue, void *x) {
-    (void)queue;
-    const weft_matrix *matrix = user;
-    return weft_exchange(matrix->space, x, weft_scalar_size(matrix->scalar));
-}
-
-static weft_status sum_in_space(void *user, weft_queue *queue, double *values, int count) {
-    (void)queue;
-    const weft_matrix *matrix = user;
     WEFT_TRY(weft_ranks_sum_begin(matrix->space, values, count));
     return weft_ranks_sum_end(matrix->space, values, count);
 }
 
 void weft_matrix_distribute(weft_matrix *matrix, weft_space *space) {
     matrix->space = weft_space_hold(space);
-    if (space)
-        matrix->neighbours = (weft_neighbours){exchange_in_space, sum_in_space, matrix};
 }

@@ -32,11 +32,10 @@ struct weft_matrix {
     weft_csr csr;
     bool owns_csr;
     uint64_t version; /* counts changes of the values */
-    weft_neighbours neighbours;
 
     weft_space *space; /* NULL on one rank */
     struct {
-        int32_t *rows; /* those with ghost columns, once the matrix has been analysed */
+        int32_t *rows; /* those with ghost columns, if the analysis found that products overlap */
         int64_t count;
     } boundary;
 

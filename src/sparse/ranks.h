@@ -79,7 +79,7 @@ weft_status weft_fold_rows(weft_queue *queue, weft_space *rows, weft_space *cols
                            weft_scalar scalar, weft_csr *csr, weft_matrix **matrix);
 
 /* The numeric half: writes into the matrix that this pattern was folded to, which must then be told
- * that its values changed. */
+ * that its values changed. With NULL spaces it copies the values. */
 weft_status weft_fold_values(weft_space *rows, weft_space *cols, const weft_csr *csr,
                              weft_matrix *matrix);
 
@@ -89,11 +89,9 @@ weft_status weft_fold_values(weft_space *rows, weft_space *cols, const weft_csr 
 weft_status weft_gather_matrix(const weft_matrix *matrix, int group, weft_matrix **gathered,
                                weft_space **route);
 
-/* Copies the own elements of a vector along that route, and back. */
-weft_status weft_gather_vector(weft_space *route, weft_scalar scalar, const void *spread,
-                               void *gathered);
-weft_status weft_spread_vector(weft_space *route, weft_scalar scalar, const void *gathered,
-                               void *spread);
+/* Copies the own elements of a vector, of `size` bytes each, along that route, and back. */
+weft_status weft_gather_vector(weft_space *route, size_t size, const void *spread, void *gathered);
+weft_status weft_spread_vector(weft_space *route, size_t size, const void *gathered, void *spread);
 
 WEFT_END_API
 

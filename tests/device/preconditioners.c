@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { ROWS = 23, GHOSTS = 2 };
+enum { ROWS = 23 };
 typedef enum { DEFINITE, GENERAL, SADDLE } shape;
 
 /* Values are exact in single precision. Every fourth row of a saddle point is a constraint. */
@@ -204,39 +204,6 @@ TEST(multigrid_on_a_field) {
     assert_in_range(
         solve_once(solver, WEFT_F64, random_values(WEFT_F64, a.rows, 2), a.rows).iterations, 1, 15);
     weft_solver_destroy(solver);
-    release_matrices();
-}
-
-/* A rank whose ghosts are all 0. */
-static weft_status clear_ghosts(void *user, weft_queue *queue, void *x) {
-    (void)user;
-    return weft_memset(queue, (double *)x + ROWS, 0, GHOSTS * sizeof(double));
-}
-
-static weft_status sum_alone(void *user, weft_queue *queue, double *values, int count) {
-    (void)user, (void)queue, (void)values, (void)count;
-    return WEFT_OK;
-}
-
-TEST(ghost_columns_are_left_out) {
-    const dense full = model(DEFINITE, false, 3);
-    dense wide = full;
-    wide.cols += GHOSTS;
-    wide.at[2][ROWS] = wide.at[ROWS - 1][ROWS + 1] = -1;
-    const weft_host_csr own = sparse_copy(&full, WEFT_F64), all = sparse_copy(&wide, WEFT_F64);
-    const char *const cases[] = {"precond=ic", "precond=sgs", "precond=schur split=7",
-                                 "precond=neumann"};
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; ++i) {
-        weft_matrix *matrix = uploaded(&all);
-        assert_ok(weft_matrix_set_neighbours(
-            matrix, &(weft_neighbours){.exchange = clear_ghosts, .sum = sum_alone}));
-        weft_solver *solver = solver_for(matrix, parsed(cases[i]));
-        assert_ok(weft_matrix_scale(matrix, WEFT_ALL_ENTRIES, weft_complex(2, 0)));
-        (void)operator_of(solver, WEFT_F64, ROWS);
-        assert_ok(weft_matrix_scale(matrix, WEFT_ALL_ENTRIES, weft_complex(0.5, 0)));
-        check_against(cases[i], solver, &own, &full);
-        weft_solver_destroy(solver);
-    }
     release_matrices();
 }
 
@@ -443,7 +410,7 @@ TEST(ilut_on_hard_matrices) {
 DEVICE_TESTS(cmocka_unit_test(relaxations), cmocka_unit_test(incomplete_factors),
              cmocka_unit_test(inverses_and_polynomials), cmocka_unit_test(schwarz),
              cmocka_unit_test(two_fields), cmocka_unit_test(multigrid_on_a_field),
-             cmocka_unit_test(ghost_columns_are_left_out), cmocka_unit_test(large_triangles),
-             cmocka_unit_test(bad_pivots), cmocka_unit_test(extreme_scales),
-             cmocka_unit_test(block_size_is_detected), cmocka_unit_test(a_users_own),
-             cmocka_unit_test(bad_input), cmocka_unit_test(ilut_on_hard_matrices))
+             cmocka_unit_test(large_triangles), cmocka_unit_test(bad_pivots),
+             cmocka_unit_test(extreme_scales), cmocka_unit_test(block_size_is_detected),
+             cmocka_unit_test(a_users_own), cmocka_unit_test(bad_input),
+             cmocka_unit_test(ilut_on_hard_matrices))

@@ -27,6 +27,7 @@ foreach(backend cpu cuda opencl)
   endforeach()
 endforeach()
 add_mpi_test(nvrtc mpi $<TARGET_FILE:test_mpi>)
+set_property(TEST nvrtc.mpi PROPERTY DEPENDS nvrtc.solvers) # which leaves most modules in the cache
 
 find_package(Python3 COMPONENTS Interpreter)
 if(Python3_FOUND)

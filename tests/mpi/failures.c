@@ -128,5 +128,8 @@ static void fail_each_allocation(const weft_options *options, int culprit) {
 
 RANKS_TEST(a_failed_allocation_on_one_rank_fails_on_all, 4) {
     if (on_backend("cpu"))
-        fail_each_allocation(&(weft_options){.tol = 0.1}, ranks > 1);
+        fail_each_allocation(&(weft_options){.tol = 0.1,
+                                             .precond = WEFT_PRECOND_AMG,
+                                             .multigrid.coarsening = WEFT_COARSENING_SMOOTHED},
+                             ranks > 1);
 }

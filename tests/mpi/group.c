@@ -41,8 +41,9 @@ int64_t own_rows(int64_t total) {
     return first_row(total, rank + 1) - first_row(total, rank);
 }
 
-weft_matrix *distribute(const weft_host_csr *a) {
-    const int64_t first = first_row(a->rows, rank), rows = own_rows(a->rows);
+weft_matrix *distribute_nodes(const weft_host_csr *a, int unknowns) {
+    const int64_t first = first_row(a->rows / unknowns, rank) * unknowns;
+    const int64_t rows = own_rows(a->rows / unknowns) * unknowns;
     const int64_t start = a->offsets[first];
     int64_t *offsets = host_array((rows + 1) * sizeof *offsets);
     for (int64_t row = 0; row <= rows; ++row)

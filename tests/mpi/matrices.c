@@ -90,8 +90,8 @@ RANKS_TEST(products_match_serial_ones, 1) {
         const weft_host_csr a = random_matrix(all_scalars[s], ROWS, ROWS, some_entries, 5);
         check_distributed_product(&a);
     }
-    /* Large enough for a CPU's compact forms. */
-    const weft_host_csr stencil = gallery_matrix("porous7", on_backend("cpu") ? 24 : 4, WEFT_F64);
+    /* Large enough to overlap the exchange, and for a CPU's compact forms. */
+    const weft_host_csr stencil = gallery_matrix("porous7", 24, ranks % 2 ? WEFT_F64 : WEFT_C64);
     check_distributed_product(&stencil);
 }
 

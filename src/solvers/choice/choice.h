@@ -18,7 +18,7 @@ typedef struct {
 } matrix_facts;
 
 static inline bool weft_is_distributed(const weft_matrix *matrix) {
-    return matrix->space || matrix->neighbours.sum;
+    return matrix->space;
 }
 
 /* Takes one pass over the diagonal and a sample of the rows. It keeps no memory. */

@@ -105,7 +105,7 @@ static void add_sturdy_stages(choice_plan *plan, const matrix_facts *facts, bool
     if (large && !facts->zero_diagonals)
         add(plan, WEFT_PRECOND_ILU, "it is sturdier, and takes little memory", on_trial(200, 2000));
     add(plan, WEFT_PRECOND_ILUT, "it pivots, and bounds its fill",
-        large || !whole ? on_trial(200, 3000) : on_trial(50, 300));
+        large ? on_trial(200, 3000) : on_trial(50, 300));
     if (sparse_direct && facts->entries <= ORDERED_ENTRIES)
         add(plan, WEFT_PRECOND_DIRECT, "it is the sturdiest", up_to(MOST_FLOPS));
     if (!large)
@@ -118,7 +118,8 @@ static void add_sturdy_stages(choice_plan *plan, const matrix_facts *facts, bool
 
 choice_plan weft_make_plan(const weft_solver *solver, const matrix_facts *facts) {
     const weft_matrix *matrix = solver->matrix;
-    const bool whole = !weft_is_distributed(matrix);
+    /* One rank can hold all of a matrix that is not large, to factorize it. */
+    const bool whole = !weft_is_distributed(matrix) || facts->entries <= MEDIUM_ENTRIES;
     const choice_stage untimed = {0};
     choice_plan plan = {0};
     if (solver->asked.precond != WEFT_PRECOND_AUTO) {
@@ -137,8 +138,6 @@ choice_plan weft_make_plan(const weft_solver *solver, const matrix_facts *facts)
     plan.may_factor = whole && facts->entries <= MEDIUM_ENTRIES;
     if (plan.may_factor)
         add_quick_stages(&plan, solver, facts);
-    else if (!whole && weft_is_small(facts) && !facts->zero_diagonals)
-        add(&plan, WEFT_PRECOND_JACOBI, "the matrix is small", on_trial(300, 1000));
     if (facts->one_signed)
         add_multigrid(&plan, facts);
     add_sturdy_stages(&plan, facts, whole);

@@ -28,8 +28,6 @@ static weft_status finish(weft_preconditioner *self, weft_status status) {
 static weft_status build(weft_preconditioner *self) {
     const weft_matrix *matrix = self->matrix;
     WEFT_TRY(weft_need_entries(matrix, "a direct solve"));
-    if (matrix->neighbours.exchange || matrix->space)
-        return weft_fail(WEFT_UNSUPPORTED, "a direct solve needs the whole matrix on one rank");
     direct_solver *solver = self->data = calloc(1, sizeof *solver);
     if (!solver)
         return weft_no_host_memory();

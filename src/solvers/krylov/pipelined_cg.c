@@ -46,10 +46,9 @@ static weft_status sum_and_multiply(krylov_work *work, bool first) {
     const int count = 3 * weft_krylov_step(work).parts;
     WEFT_TRY(weft_krylov_own_dots(
         work, (const krylov_pair[]){{v[R], v[U]}, {v[W], v[U]}, {v[R], v[R]}}, 3));
-    WEFT_TRY(space ? weft_ranks_sum_begin(space, work->dots, count)
-                   : weft_sum_over_ranks(work->matrix, work->dots, count));
+    WEFT_TRY(weft_ranks_sum_begin(space, work->dots, count));
     const weft_status status = weft_krylov_multiply(work, v[M], v[N], NULL);
-    const weft_status ended = space ? weft_ranks_sum_end(space, work->dots, count) : WEFT_OK;
+    const weft_status ended = weft_ranks_sum_end(space, work->dots, count);
     WEFT_TRY(status ? status : ended);
     return STEP(work, pipelined_step, first);
 }

@@ -52,7 +52,7 @@ weft_status weft_krylov_aim(krylov_work *work, int lane, double target, int64_t 
 /* A caller's functions may wait, and each call of them has its price. */
 bool weft_krylov_can_queue(const krylov_work *work) {
     const weft_matrix *matrix = work->matrix;
-    return weft_is_wide(matrix->queue) && !matrix->neighbours.sum && !matrix->matrix_free &&
+    return weft_is_wide(matrix->queue) && !matrix->space && !matrix->matrix_free &&
            !(work->preconditioner && work->preconditioner->waits);
 }
 

@@ -15,6 +15,8 @@ typedef struct {
     /* What is coarsened: the rows, or the nodes if each has several. */
     weft_graph_view graph;
     weft_scalar graph_scalar;
+    weft_space *nodes;
+    weft_crossing *crossing;
     weft_aggregates aggregates;
     weft_csr tentative, of_graph, p;
     weft_csr r_transposed; /* clear if the restriction mirrors the prolongator */
@@ -29,7 +31,7 @@ static weft_coarsening kind_at(const weft_multigrid_options *options, int depth)
 static weft_status view_nodes(coarsening *job, const weft_modes *modes) {
     job->graph = weft_view_of(WEFT_F64, &(weft_csr){0}, job->rows.strength);
     job->graph_scalar = WEFT_F64;
-    WEFT_TRY(weft_nodal_matrix(job->queue, job->rows, modes, &job->graph.csr));
+    WEFT_TRY(weft_nodal_matrix_across(job->matrix, job->rows, modes, &job->graph.csr, &job->nodes));
     return weft_find_reach(job->queue, &job->graph);
 }
 
@@ -47,6 +49,8 @@ static weft_status reproduce_modes(coarsening *job, weft_modes *modes) {
         return weft_fit_modes(job->matrix, &job->aggregates, modes, &job->p);
     WEFT_TRY(weft_fit_modes(job->matrix, &job->aggregates, modes, &job->tentative));
     const weft_scalar scalar = job->matrix->scalar;
+    WEFT_TRY(
+        weft_reach_across(job->matrix->space, scalar, NULL, &job->tentative, 1, job->crossing));
     return weft_smooth_prolongator(job->queue, scalar, weft_view_of(scalar, &job->rows.csr, 0),
                                    &job->tentative, &job->p);
 }
@@ -90,6 +94,8 @@ static weft_status interpolate_smoothly(coarsening *job, int block) {
     WEFT_TRY(aggregate(job));
     WEFT_TRY(
         weft_plain_prolongator(job->queue, job->graph_scalar, &job->aggregates, &job->tentative));
+    WEFT_TRY(weft_reach_across(block > 1 ? job->nodes : job->matrix->space, job->graph_scalar,
+                               job->graph.reach, &job->tentative, block, job->crossing));
     WEFT_TRY(smooth_aggregates(job, block, false, &job->p));
     return job->hermitian ? WEFT_OK : smooth_aggregates(job, block, true, &job->r_transposed);
 }
@@ -138,7 +144,8 @@ static weft_status make_transfer(const weft_hierarchy *hierarchy, rough_real *re
                       .kind = kind_at(hierarchy->options, depth),
                       .rows =
                           weft_view_of(matrix->scalar, &matrix->csr, hierarchy->options->strength),
-                      .graph_scalar = matrix->scalar};
+                      .graph_scalar = matrix->scalar,
+                      .crossing = &level->down.crossing};
     /* Smoothing makes up for looser aggregates, and larger ones keep the next level sparse. */
     job.rows.strength *= job.kind == WEFT_COARSENING_SMOOTHED ? 0.6 : 1;
     job.rows.reach = reach;
@@ -152,6 +159,7 @@ static weft_status make_transfer(const weft_hierarchy *hierarchy, rough_real *re
     if (has_nodes) {
         weft_csr_free(job.queue, &job.graph.csr);
         weft_free(job.queue, job.graph.reach);
+        weft_space_release(job.nodes);
     }
     weft_free_aggregates(job.queue, &job.aggregates);
     weft_csr_free(job.queue, &job.tentative);
@@ -193,7 +201,8 @@ weft_status weft_coarsen(weft_hierarchy *hierarchy, rough_real *reach, weft_mode
     const bool given = depth < hierarchy->options->given_levels;
     WEFT_TRY(given ? take_given(hierarchy->options, depth, level)
                    : make_transfer(hierarchy, reach, modes, level));
-    *coarse_rows = down->p ? down->p->csr.cols : down->plain.count;
+    *coarse_rows =
+        down->p ? down->p->csr.cols - weft_ghost_count(down->crossing.cols) : down->plain.count;
     if (given && *coarse_rows % modes->block)
         modes->block = 1;
     return down->p && !down->r ? weft_matrix_transpose(down->p, WEFT_CONJUGATE_TRANSPOSE, &down->r)
@@ -207,5 +216,6 @@ void weft_free_transfer(weft_queue *queue, weft_grid_transfer *transfer) {
     weft_matrix_destroy(transfer->borrows_p ? NULL : transfer->p);
     weft_matrix_destroy(transfer->borrows_r ? NULL : transfer->r);
     weft_csr_free(queue, &transfer->ap);
+    weft_free_crossing(queue, &transfer->crossing);
     *transfer = (weft_grid_transfer){0};
 }

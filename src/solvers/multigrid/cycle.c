@@ -90,9 +90,14 @@ static weft_status cycle_from(visit at, const void *outer, bool once) {
     WEFT_TRY(smooth(&at, false));
     if (!coarsest) {
         WEFT_TRY(residual(level, at.b, at.x, at.spare));
-        WEFT_TRY(restrict_to(&at, at.spare, level[1].b));
+        const weft_crossing *crossing = &level->down.crossing;
+        const size_t size = weft_scalar_size(hierarchy->cycle_scalar);
+        WEFT_TRY(restrict_to(&at, at.spare, weft_near_side(crossing, level[1].b)));
+        WEFT_TRY(weft_accumulate(crossing->cols, hierarchy->cycle_scalar, crossing->vector));
+        WEFT_TRY(weft_hand_down(crossing, size, level[1].b));
         WEFT_TRY(solve_level(hierarchy, level + 1, once));
-        WEFT_TRY(correct_from(&at, level[1].x));
+        WEFT_TRY(weft_hand_up(crossing, size, level[1].x));
+        WEFT_TRY(correct_from(&at, weft_near_side(crossing, level[1].x)));
     }
     return smooth(&at, true);
 }

@@ -12,6 +12,7 @@ static weft_status collapse_by_products(weft_queue *queue, weft_scalar scalar, c
                                         const weft_aggregates *aggregates, weft_csr *c) {
     weft_aggregates with_ghosts = *aggregates;
     with_ghosts.rows = a->cols;
+    with_ghosts.count += aggregates->ghosts;
     weft_csr p = {0}, ap = {0}, r = aggregates->members;
     weft_status status = weft_plain_prolongator(queue, scalar, &with_ghosts, &p);
     status = status ? status : weft_csr_multiply(queue, scalar, a, &p, &ap);
@@ -25,28 +26,29 @@ static weft_status collapse_by_products(weft_queue *queue, weft_scalar scalar, c
 weft_status weft_collapse(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
                           weft_aggregates *aggregates, weft_csr *c) {
     WEFT_TRY(weft_list_members(queue, aggregates));
-    return weft_is_wide(queue) ? collapse_by_products(queue, scalar, a, aggregates, c)
-                               : weft_csr_collapse_cpu(queue, scalar, &aggregates->members, a,
-                                                       aggregates->map, aggregates->count, c);
+    return weft_is_wide(queue)
+               ? collapse_by_products(queue, scalar, a, aggregates, c)
+               : weft_csr_collapse_cpu(queue, scalar, &aggregates->members, a, aggregates->map,
+                                       aggregates->count + aggregates->ghosts, c);
 }
 
 /* A first set-up may be the only one, so it does not keep A P. */
-static weft_status triple_product(weft_level *level, weft_csr *c) {
+weft_status weft_triple_product(weft_level *level, const weft_csr *p, weft_csr *c) {
     const weft_matrix *a = level->matrix;
     weft_grid_transfer *down = &level->down;
     const bool keeps = c->offsets;
-    weft_status status = multiply_into(a->queue, a->scalar, &a->csr, &down->p->csr, &down->ap);
+    weft_status status = multiply_into(a->queue, a->scalar, &a->csr, p, &down->ap);
     status = status ? status : multiply_into(a->queue, a->scalar, &down->r->csr, &down->ap, c);
     if (status || !keeps)
         weft_csr_free(a->queue, &down->ap);
     return status;
 }
 
-weft_status weft_galerkin(weft_level *level, weft_matrix **coarse) {
+weft_status weft_galerkin_here(weft_level *level, weft_matrix **coarse) {
     const weft_matrix *a = level->matrix;
     weft_csr c = *coarse ? (*coarse)->csr : (weft_csr){0};
     const weft_status status =
-        level->down.p ? triple_product(level, &c)
+        level->down.p ? weft_triple_product(level, &level->down.p->csr, &c)
                       : weft_collapse(a->queue, a->scalar, &a->csr, &level->down.plain, &c);
     if (!*coarse)
         return weft_finish_matrix(status, a, &c, coarse);

@@ -34,7 +34,7 @@ static weft_status add_level(weft_hierarchy *hierarchy, rough_real **reach, weft
     }
     WEFT_TRY(weft_galerkin(level, &level[1].matrix));
     ++hierarchy->count;
-    return WEFT_OK;
+    return weft_gather_last_level(hierarchy, modes);
 }
 
 static weft_status add_levels(weft_hierarchy *hierarchy, weft_modes *modes) {

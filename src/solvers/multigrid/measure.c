@@ -76,11 +76,14 @@ static weft_status inherit_sizes(weft_level *level, const weft_level *above) {
     const weft_matrix *matrix = level->matrix;
     const weft_grid_transfer *transfer = &above->down;
     weft_csr r = transfer->r ? transfer->r->csr : transfer->plain.members;
-    r.rows = matrix->csr.rows;
-    WEFT_TRY(weft_need_array(matrix->queue, r.rows, sizeof(rough_real), &level->uncancelled));
-    return restrict_sizes(matrix->queue, weft_over_rows(&r), r, VALUE_TYPE(matrix->scalar),
-                          above->uncancelled ? above->uncancelled : above->sums,
-                          level->uncancelled);
+    const weft_crossing *crossing = &transfer->crossing;
+    r.rows -= weft_ghost_count(crossing->cols);
+    WEFT_TRY(
+        weft_need_array(matrix->queue, matrix->csr.rows, sizeof(rough_real), &level->uncancelled));
+    WEFT_TRY(restrict_sizes(matrix->queue, weft_over_rows(&r), r, VALUE_TYPE(matrix->scalar),
+                            above->uncancelled ? above->uncancelled : above->sums,
+                            weft_near_side(crossing, level->uncancelled)));
+    return weft_hand_down(crossing, sizeof(rough_real), level->uncancelled);
 }
 
 weft_status weft_measure_level(weft_level *level, const weft_level *above, rough_real **reach) {

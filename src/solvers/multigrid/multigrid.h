@@ -5,7 +5,7 @@
 #ifndef WEFT_SOLVERS_MULTIGRID_H
 #define WEFT_SOLVERS_MULTIGRID_H
 
-#include "solvers/multigrid/graph.h"
+#include "solvers/multigrid/ranks.h"
 #include "solvers/precond/gauss_seidel.h"
 #include "solvers/preconditioner.h"
 #include "sparse/operations/operations.h"
@@ -17,6 +17,7 @@ enum { K_DOTS = 6 }; /* the real numbers that a K-cycle sums after each visit */
 typedef struct {
     int32_t *map; /* each row's aggregate, or -1. It has room for the ghosts. */
     int64_t rows, count;
+    int64_t ghosts;   /* other ranks' aggregates, which the map numbers after these */
     weft_csr members; /* a pattern with a row for each aggregate; clear until it is listed */
 } weft_aggregates;
 
@@ -29,6 +30,7 @@ typedef struct {
     weft_matrix *rounded_p, *rounded_r;
     weft_csr ap;             /* A P, which is kept once the values have changed */
     weft_coarsening made_by; /* AUTO if the user gave it */
+    weft_crossing crossing;
 } weft_grid_transfer;
 
 /* A level's near-null space, by column, and its unknowns at a node. Without values it is the
@@ -121,6 +123,9 @@ weft_status weft_find_block_size(const weft_matrix *matrix, int *block);
 /* A real matrix with a row for each node, whose couplings stand for those between the nodes. */
 weft_status weft_nodal_matrix(weft_queue *queue, weft_graph_view rows, const weft_modes *modes,
                               weft_csr *nodal);
+/* The same for a matrix that may be distributed, with the space of its nodes. */
+weft_status weft_nodal_matrix_across(const weft_matrix *matrix, weft_graph_view rows,
+                                     const weft_modes *modes, weft_csr *nodal, weft_space **nodes);
 /* From nodes to unknowns: each unknown is interpolated from its own kind as its node is. */
 weft_status weft_expand_aggregates(weft_queue *queue, weft_graph_view rows, int block,
                                    const weft_aggregates *of_nodes, weft_aggregates *of_rows);
@@ -147,6 +152,11 @@ weft_status weft_collapse(weft_queue *queue, weft_scalar scalar, const weft_csr 
                           weft_aggregates *aggregates, weft_csr *c);
 /* Makes the next level's matrix, or gives it new values if it is there. */
 weft_status weft_galerkin(weft_level *level, weft_matrix **coarse);
+/* Its parts within a rank: all of it, and C = R A P for this P. */
+weft_status weft_galerkin_here(weft_level *level, weft_matrix **coarse);
+weft_status weft_triple_product(weft_level *level, const weft_csr *p, weft_csr *c);
+/* Moves the new last level, with its modes, onto fewer ranks if that pays. */
+weft_status weft_gather_last_level(weft_hierarchy *hierarchy, weft_modes *modes);
 
 /* ---- The cycle ---- */
 

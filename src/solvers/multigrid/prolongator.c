@@ -21,7 +21,7 @@ WEFT_KERNEL(list_mapped, (const int32_t *, map), (weft_csr, p), (value_type, typ
 WEFT_INLINE int64_t smoothing_entry(weft_graph_view graph, int64_t row, int64_t k) {
     const int32_t column = weft_csr_column(graph.csr, k);
     if (!graph.reach || column == row)
-        return column < graph.csr.rows ? k : -1;
+        return k;
     const double reach = value_of(graph.reach[row]);
     if (!is_strong(graph, row, k, reach))
         return -1;
@@ -64,7 +64,7 @@ WEFT_INLINE filtered_row filter_row(weft_graph_view graph, int64_t row, weft_csr
         const weft_c128 whole = load_value(type, graph.csr.values, k);
         const weft_c128 kept =
             source < 0 ? weft_czero() : load_value(type, graph.csr.values, source);
-        if (source != k && graph.reach && (graph.reach[column] || column >= graph.csr.rows))
+        if (source != k && graph.reach && graph.reach[column])
             found.lumped = weft_cadd(found.lumped, weft_csub(whole, kept));
         if (column == row)
             found.diagonal = whole, found.own = at;
@@ -118,7 +118,7 @@ static weft_status build_step(weft_queue *queue, weft_scalar scalar, weft_graph_
     /* The sums of sizes bound the eigenvalues by 1: loosely on a coarse level, and more so where
      * entries of both signs cancel. */
     const double damping = graph.reach ? 1.6 : 1.9;
-    WEFT_TRY(weft_start_csr(queue, graph.csr.rows, graph.csr.rows, jacobi));
+    WEFT_TRY(weft_start_csr(queue, graph.csr.rows, graph.csr.cols, jacobi));
     WEFT_TRY(count_step(queue, weft_over_rows(&graph.csr), graph, *jacobi));
     WEFT_TRY(weft_sum_lengths(queue, scalar, jacobi));
     return fill_step(queue, weft_over_rows(&graph.csr), graph, damping, *jacobi);

@@ -1,7 +1,6 @@
 /* Which code stands behind each preconditioner's name. */
 #include "solvers/precond/kinds.h"
 
-#include "solvers/direct/direct.h"
 #include "solvers/krylov/krylov.h"
 #include "solvers/multigrid/multigrid.h"
 
@@ -34,7 +33,7 @@ const char *const weft_precond_names[] = {
 
 /* One row for each, so that a new kind is one more line. */
 static const weft_precond_kind *const KINDS[WEFT_PRECOND_USER + 1] = {
-    [WEFT_PRECOND_DIRECT] = &weft_direct_kind,
+    [WEFT_PRECOND_DIRECT] = &weft_rank_local_kind,
     [WEFT_PRECOND_NONE] = &weft_none_kind,
     [WEFT_PRECOND_JACOBI] = &weft_jacobi_kind,
     [WEFT_PRECOND_CHEBYSHEV] = &weft_polynomial_kind,

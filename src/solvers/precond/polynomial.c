@@ -86,7 +86,7 @@ static weft_status build(weft_preconditioner *self) {
     WEFT_TRY(weft_new_values(a, a->csr.cols, &data->d));
     WEFT_TRY(weft_new(a->queue, &data->norms, POWER_STEPS + 1));
     self->keeps_symmetry = self->hermitian;
-    self->waits = a->neighbours.exchange || (a->matrix_free && !a->recordable);
+    self->waits = a->space || (a->matrix_free && !a->recordable);
     return refresh(self);
 }
 

@@ -92,7 +92,7 @@ weft_status weft_matrix_apply_transposed(weft_matrix *matrix, weft_transposition
                                          weft_vector y) {
     WEFT_TRY(weft_need_entries(matrix, "a product with the transpose"));
     WEFT_TRY(check_transposition(how));
-    if (matrix->neighbours.exchange)
+    if (matrix->space)
         return weft_fail(WEFT_UNSUPPORTED,
                          "a distributed matrix has no product with its transpose");
     if (VALUE_TYPE(matrix->scalar).parts == 1)

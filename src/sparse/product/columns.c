@@ -7,7 +7,7 @@
 
 /* On a wide device a long row would hold up the few threads that take it. */
 bool weft_suits_columns(const weft_matrix *matrix) {
-    return !matrix->wanted && !matrix->neighbours.exchange && matrix->narrowed.factor == 0 &&
+    return !matrix->wanted && !matrix->space && matrix->narrowed.factor == 0 &&
            (!weft_is_wide(matrix->queue) || matrix->long_rows.longest <= 1024);
 }
 

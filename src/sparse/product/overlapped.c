@@ -10,19 +10,38 @@ WEFT_KERNEL(mark_boundary, (weft_csr, csr), (uint8_t *, marks)) {
                      weft_csr_column(csr, weft_csr_start(csr, row + 1) - 1) >= csr.rows;
 }
 
-WEFT_KERNEL(add_ghost_terms, (weft_csr, csr), (const int32_t *, boundary), (value_type, type),
-            (weft_c128, alpha), (const void *, ghosts), (void *, y)) {
-    WEFT_FOR(i) {
-        const int32_t row = boundary[i];
-        const int64_t start = weft_csr_start(csr, row);
-        weft_c128 sum = weft_czero();
-        for (int64_t k = weft_csr_start(csr, row + 1) - 1;
-             k >= start && weft_csr_column(csr, k) >= csr.rows; --k) {
-            const weft_c128 x = load_value(type, ghosts, weft_csr_column(csr, k) - csr.rows);
-            sum = weft_cadd(sum, weft_cmul(load_value(type, csr.values, k), x));
-        }
-        store_value(type, y, row, weft_cadd(load_value(type, y, row), weft_cmul(alpha, sum)));
+/* A rounded copy's CSR may be its source's, and so of another type than the vectors. */
+typedef struct {
+    weft_csr csr;
+    value_type stored, type;
+    const void *ghosts, *weights;
+    weft_c128 alpha;
+} ghost_terms;
+
+WEFT_INLINE void add_row(ghost_terms terms, int32_t row, int parts, void *y) {
+    const weft_csr csr = terms.csr;
+    terms.stored.parts = terms.type.parts = parts;
+    const int64_t start = weft_csr_start(csr, row);
+    weft_c128 sum = weft_czero();
+    for (int64_t k = weft_csr_start(csr, row + 1) - 1;
+         k >= start && weft_csr_column(csr, k) >= csr.rows; --k) {
+        const weft_c128 a = load_value(terms.stored, csr.values, k);
+        const weft_c128 x =
+            load_value(terms.type, terms.ghosts, weft_csr_column(csr, k) - csr.rows);
+        sum = weft_cadd(sum, parts == 1 ? weft_complex(a.re * x.re, 0) : weft_cmul(a, x));
     }
+    sum = weft_cmul(terms.alpha, sum);
+    if (terms.weights)
+        sum = weft_cmul(load_value(terms.type, terms.weights, row), sum);
+    store_value(terms.type, y, row, weft_cadd(load_value(terms.type, y, row), sum));
+}
+
+WEFT_KERNEL(add_ghost_terms, (ghost_terms, terms), (const int32_t *, boundary), (void *, y)) {
+    WEFT_FOR(i)
+        if (terms.type.parts == 1)
+            add_row(terms, boundary[i], 1, y);
+        else
+            add_row(terms, boundary[i], 2, y);
 }
 WEFT_END_MODULE
 
@@ -42,12 +61,15 @@ weft_status weft_find_boundary(weft_matrix *matrix) {
     status = status ? status : mark_boundary(queue, weft_range(rows), matrix->csr, marks);
     if (!status)
         status = weft_select_indices(queue, WEFT_INT32, marks, list, rows, &matrix->boundary.count);
+    if (matrix->boundary.count > rows / 4) /* too little is left to hide anything behind */
+        matrix->boundary.count = 0;
     status = status ? status : weft_new(queue, &matrix->boundary.rows, matrix->boundary.count);
     if (!status)
         status = weft_copy_async(queue, matrix->boundary.rows, list,
                                  matrix->boundary.count * sizeof *list);
     weft_free(queue, marks);
     weft_free(queue, list);
+    matrix->boundary.count = status ? 0 : matrix->boundary.count;
     return status;
 }
 
@@ -63,7 +85,12 @@ weft_status weft_multiply_overlapped(weft_matrix *matrix, const weft_product *pr
     const weft_status ended = weft_exchange_end(&transfer);
     WEFT_TRY(status ? status : ended);
     WEFT_TRY(weft_copy_async(matrix->queue, in_x, arrived, bytes));
+    const value_type type = VALUE_TYPE(matrix->scalar);
+    ghost_terms terms = {matrix->csr, type, type, arrived, product->weights, product->alpha};
+    if (matrix->narrowed.factor != 0) {
+        terms.stored.single = matrix->narrowed.source_is_single;
+        terms.alpha = weft_cscale(matrix->narrowed.factor, terms.alpha);
+    }
     return add_ghost_terms(matrix->queue, weft_with_cost(weft_range(matrix->boundary.count), 16),
-                           matrix->csr, matrix->boundary.rows, VALUE_TYPE(matrix->scalar),
-                           product->alpha, arrived, product->y);
+                           terms, matrix->boundary.rows, product->y);
 }

@@ -30,7 +30,6 @@ bool weft_is_worth_compressing(const weft_matrix *matrix) {
 }
 
 static weft_status choose_form(weft_matrix *matrix) {
-    WEFT_TRY(weft_find_boundary(matrix));
     if (matrix->wanted)
         return weft_build_form(matrix, matrix->wanted);
     static const weft_form *const compact[] = {&weft_patterns_form, &weft_sliced_form};
@@ -46,11 +45,12 @@ static weft_status choose_form(weft_matrix *matrix) {
 
 weft_status weft_matrix_analyse(weft_matrix *matrix) {
     WEFT_TRY(weft_check_matrix(matrix));
-    if (matrix->kind)
+    if (matrix->kind && (matrix->boundary.rows || !weft_ghost_count(matrix->space)))
         return WEFT_OK;
     /* A guard may skip the product that this is for, but half a form would spoil all later ones. */
     const int32_t *guard = weft_queue_guard(matrix->queue, NULL);
-    const weft_status status = choose_form(matrix);
+    weft_status status = weft_find_boundary(matrix);
+    status = status || matrix->kind ? status : choose_form(matrix);
     weft_queue_guard(matrix->queue, guard);
     return status;
 }
@@ -71,12 +71,11 @@ size_t weft_matrix_format_bytes(const weft_matrix *matrix) {
 
 weft_status weft_multiply(weft_matrix *matrix, const weft_product *product, double *dots) {
     WEFT_TRY(weft_matrix_analyse(matrix));
-    const weft_neighbours *neighbours = &matrix->neighbours;
-    if (matrix->boundary.count && !product->weights) {
+    if (matrix->boundary.count) {
         WEFT_TRY(weft_multiply_overlapped(matrix, product));
     } else {
-        if (neighbours->exchange)
-            WEFT_TRY(neighbours->exchange(neighbours->user, matrix->queue, (void *)product->x));
+        WEFT_TRY(
+            weft_exchange(matrix->space, (void *)product->x, weft_scalar_size(matrix->scalar)));
         if (product->w && matrix->kind->fuses)
             return matrix->kind->multiply(matrix, product, dots);
         WEFT_TRY(matrix->kind->multiply(matrix, product, NULL));

@@ -156,17 +156,13 @@ static weft_status exchange(weft_space *space, const void *own, void *ghosts, si
     return weft_exchange_end(&transfer);
 }
 
-static weft_status accumulate(weft_space *space, weft_scalar scalar, void *own,
-                              const void *ghosts) {
+/* Sends the ghosts to their owners, where they arrive in the order of `sent`. */
+static weft_status send_back(weft_space *space, size_t size, const void *ghosts, void *arrived) {
     if (!space->peers.count)
         return WEFT_OK;
-    weft_transfer transfer = {space, weft_scalar_size(scalar), true, ghosts, space->buffer, NULL};
+    weft_transfer transfer = {space, size, true, ghosts, arrived, NULL};
     WEFT_TRY(start(&transfer));
-    WEFT_TRY(weft_exchange_end(&transfer));
-    if (!space->shared)
-        return WEFT_OK;
-    return add_returns(space->queue, weft_range(space->shared), space->returns, space->shared,
-                       VALUE_TYPE(scalar), space->buffer, own);
+    return weft_exchange_end(&transfer);
 }
 
 weft_status weft_exchange(weft_space *space, void *array, size_t size) {
@@ -176,18 +172,19 @@ weft_status weft_exchange(weft_space *space, void *array, size_t size) {
 weft_status weft_accumulate(weft_space *space, weft_scalar scalar, void *array) {
     if (!space)
         return WEFT_OK;
-    return accumulate(space, scalar, array,
-                      (char *)array + space->owned * weft_scalar_size(scalar));
+    const size_t size = weft_scalar_size(scalar);
+    WEFT_TRY(send_back(space, size, (char *)array + space->owned * size, space->buffer));
+    if (!space->shared)
+        return WEFT_OK;
+    return add_returns(space->queue, weft_range(space->shared), space->returns, space->shared,
+                       VALUE_TYPE(scalar), space->buffer, array);
 }
 
-/* A route's own indices are the gathered rows, and its ghosts the rows as they were. */
-weft_status weft_gather_vector(weft_space *route, weft_scalar scalar, const void *spread,
-                               void *gathered) {
-    WEFT_TRY(weft_memset(route->queue, gathered, 0, route->owned * weft_scalar_size(scalar)));
-    return accumulate(route, scalar, gathered, spread);
+/* A route's own indices are the gathered rows, in order, and its ghosts the rows as they were. */
+weft_status weft_gather_vector(weft_space *route, size_t size, const void *spread, void *gathered) {
+    return send_back(route, size, spread, gathered);
 }
 
-weft_status weft_spread_vector(weft_space *route, weft_scalar scalar, const void *gathered,
-                               void *spread) {
-    return exchange(route, gathered, spread, weft_scalar_size(scalar));
+weft_status weft_spread_vector(weft_space *route, size_t size, const void *gathered, void *spread) {
+    return exchange(route, gathered, spread, size);
 }

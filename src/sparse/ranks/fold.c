@@ -144,8 +144,6 @@ weft_status weft_fold_rows(weft_queue *queue, weft_space *rows, weft_space *cols
 
 weft_status weft_fold_values(weft_space *rows, weft_space *cols, const weft_csr *csr,
                              weft_matrix *matrix) {
-    if (!rows && csr->values == matrix->csr.values)
-        return WEFT_OK;
     if (!rows)
         return weft_copy_async(matrix->queue, matrix->csr.values, csr->values,
                                csr->entries * weft_scalar_size(matrix->scalar));

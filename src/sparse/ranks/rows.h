@@ -29,9 +29,6 @@ weft_status weft_swap_rows(const weft_space *space, bool reverse, const weft_nam
 weft_status weft_space_for_rows(const weft_space *cols, const uint8_t *kept,
                                 const weft_named_rows *rows, weft_space **space);
 
-/* The number of a name that the space has. */
-int32_t weft_local_index(const weft_space *space, weft_name name);
-
 /* A new device array with the number in `to` of each ghost of `from` that it has. */
 weft_status weft_map_ghosts(const weft_space *from, const weft_space *to, int32_t **map);
 

@@ -104,6 +104,14 @@ weft_status weft_fold_copy(weft_space *rows, weft_space *cols, weft_scalar scala
 
 WEFT_END_API
 
+/* The square matrix of a rank's rows and `layers` of its neighbours', and the space of its rows.
+ * The caller releases that even after a failure. */
+weft_status weft_overlap_matrix(const weft_matrix *matrix, int64_t layers, weft_matrix **block,
+                                weft_space **space);
+
+/* The number of a name that the space has. */
+int32_t weft_local_index(const weft_space *space, weft_name name);
+
 static inline bool weft_runs_on_host(const weft_queue *queue) {
     return !weft_is_wide(queue);
 }
