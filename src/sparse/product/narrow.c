@@ -101,6 +101,8 @@ static weft_status copy_compactly(weft_matrix *source, weft_narrowing how, weft_
 }
 
 bool weft_narrow_reads_source(const weft_matrix *narrow) {
+    if (narrow->boundary.count && narrow->narrowed.factor != 0)
+        return true;
     if (narrow->kind == &weft_sliced_form)
         return narrow->long_rows.longest > ((const sliced_form *)narrow->form)->max_entries;
     return narrow->kind != &weft_csr_form;
@@ -118,6 +120,7 @@ weft_status weft_narrow(weft_matrix *source, weft_narrowing how, weft_matrix **n
 
         weft_matrix_distribute(*narrow, source->space);
     }
+    WEFT_TRY(weft_find_boundary(*narrow));
     weft_status status = WEFT_UNSUPPORTED;
     if (!(*narrow)->narrowed.own_values && weft_is_worth_compressing(source)) {
         WEFT_TRY(weft_find_long_rows(source));
