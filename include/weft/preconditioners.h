@@ -29,6 +29,7 @@ typedef enum {
     WEFT_PRECOND_BLOCK_DIAGONAL,   /* of two fields */
     WEFT_PRECOND_BLOCK_TRIANGULAR, /* of two fields */
     WEFT_PRECOND_SCHUR,            /* the block LDU factorization of a saddle-point system */
+    WEFT_PRECOND_DEFLATED_JACOBI,  /* with an exact correction along the constant vector */
     WEFT_PRECOND_USER
 } weft_precond;
 

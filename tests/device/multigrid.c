@@ -399,7 +399,26 @@ TEST(the_default_takes_multigrid_only_where_jacobi_is_slow) {
     assert_null(strstr(summary_of(&mesh, (weft_options){0}), "operator complexity"));
 }
 
-DEVICE_TESTS(cmocka_unit_test(every_coarsening_converges_quickly_in_every_type),
+TEST(deflating_the_constant_is_all_that_an_expander_needs) {
+    const weft_host_csr a = gallery_matrix("powerlaw", 16, WEFT_F64);
+    const weft_options deflated = {.precond = WEFT_PRECOND_DEFLATED_JACOBI};
+    const double *r = random_values(WEFT_F64, a.rows, 1), *values = a.values;
+    double sum = 0, energy = 0;
+    EACH_VALUE(a, row, k) {
+        energy += values[k];
+        sum += a.columns[k] == row ? r[row] : 0;
+    }
+    const test_system system = open_system(&a, deflated);
+    const double *z = precondition(system, r, a.rows);
+    close_system(system);
+    EACH_VALUE(a, row, k)
+    assert_true(a.columns[k] != row || fabs(z[row] - r[row] / values[k] - sum / energy) < 1e-9);
+    assert_true(check_solves(&a, deflated, r).iterations + 2 <
+                check_solves(&a, (weft_options){.precond = WEFT_PRECOND_JACOBI}, r).iterations);
+}
+
+DEVICE_TESTS(cmocka_unit_test(deflating_the_constant_is_all_that_an_expander_needs),
+             cmocka_unit_test(every_coarsening_converges_quickly_in_every_type),
              cmocka_unit_test(every_cycle_and_smoother_converges_and_is_symmetric_if_it_says_so),
              cmocka_unit_test(a_given_hierarchy_gives_the_two_grid_method),
              cmocka_unit_test(iterations_hardly_grow_with_the_grid),

@@ -97,8 +97,11 @@ static weft_status is_worth_trying(weft_solver *solver, choice *self, bool *wort
     const bool is_fallback = stage->precond == WEFT_PRECOND_AMG ||
                              (stage->precond == WEFT_PRECOND_JACOBI && stage->budget);
     *worth = !(is_fallback && self->multigrid_tried);
-    if (stage->if_it_pays)
-        WEFT_TRY(weft_multigrid_pays(solver->matrix, worth));
+    if (stage->if_it_pays) {
+        weft_outlook outlook;
+        WEFT_TRY(weft_multigrid_pays(solver->matrix, &outlook));
+        *worth = outlook == WEFT_MULTIGRID_PAYS;
+    }
     if (stage->if_it_pays && !*worth)
         weft_appendf(&self->reasons, "not amg: it should not beat Jacobi here\n");
     self->multigrid_tried |= *worth && stage->precond == WEFT_PRECOND_AMG;

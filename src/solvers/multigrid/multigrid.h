@@ -83,9 +83,15 @@ extern const weft_precond_kind weft_multigrid_kind;
 extern const char *const weft_coarsening_names[], *const weft_cycle_names[],
                                                       *const weft_smoother_names[];
 
+typedef enum {
+    WEFT_JACOBI_SUFFICES, /* the matrix is small, or its diagonal dominates */
+    WEFT_IS_EXPANDER,     /* Jacobi is slow on the constant vector alone */
+    WEFT_MULTIGRID_PAYS
+} weft_outlook;
+
 /* Whether multigrid is likely to be quicker than Jacobi, on a matrix whose diagonal has one sign.
  */
-weft_status weft_multigrid_pays(const weft_matrix *matrix, bool *pays);
+weft_status weft_multigrid_pays(const weft_matrix *matrix, weft_outlook *outlook);
 
 /* Fills in the options that are left open. */
 void weft_settle_multigrid(weft_multigrid_options *options, bool hermitian, bool wide,

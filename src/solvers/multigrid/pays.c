@@ -67,10 +67,10 @@ static weft_status take_survey(const weft_matrix *matrix, int64_t *on_device, su
     return WEFT_OK;
 }
 
-weft_status weft_multigrid_pays(const weft_matrix *matrix, bool *pays) {
+weft_status weft_multigrid_pays(const weft_matrix *matrix, weft_outlook *outlook) {
     /* Below this, Jacobi's iterations take less than multigrid's many small launches. */
     const int64_t least_rows = weft_is_wide(matrix->queue) ? 1 << 17 : 1 << 14;
-    *pays = false;
+    *outlook = WEFT_JACOBI_SUFFICES;
     if (matrix->matrix_free || weft_total_indices(matrix->space, matrix->csr.rows) < least_rows)
         return WEFT_OK;
     survey found = {0};
@@ -83,6 +83,7 @@ weft_status weft_multigrid_pays(const weft_matrix *matrix, bool *pays) {
     /* On a mesh, walks from one row still meet each other far more often than they meet others. */
     const bool is_mesh =
         found.meetings_of_kin > 12 * found.walkers / WALKERS + 2 * found.meetings_of_strangers;
-    *pays = is_mesh && found.dominant < 0.9 * found.walkers;
+    if (found.dominant < 0.9 * found.walkers)
+        *outlook = is_mesh ? WEFT_MULTIGRID_PAYS : WEFT_IS_EXPANDER;
     return WEFT_OK;
 }

@@ -27,6 +27,7 @@ const char *const weft_precond_names[] = {
     [WEFT_PRECOND_BLOCK_DIAGONAL] = "block-diagonal",
     [WEFT_PRECOND_BLOCK_TRIANGULAR] = "block-triangular",
     [WEFT_PRECOND_SCHUR] = "schur",
+    [WEFT_PRECOND_DEFLATED_JACOBI] = "deflated-jacobi",
     [WEFT_PRECOND_USER] = "user",
     NULL,
 };
@@ -39,6 +40,7 @@ static const weft_precond_kind *const KINDS[WEFT_PRECOND_USER + 1] = {
     [WEFT_PRECOND_CHEBYSHEV] = &weft_polynomial_kind,
     [WEFT_PRECOND_NEUMANN] = &weft_polynomial_kind,
     [WEFT_PRECOND_SOLVER] = &weft_inner_solver_kind,
+    [WEFT_PRECOND_DEFLATED_JACOBI] = &weft_deflated_jacobi_kind,
     [WEFT_PRECOND_USER] = &weft_user_kind,
     [WEFT_PRECOND_AMG] = &weft_multigrid_kind,
 };

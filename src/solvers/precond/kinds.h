@@ -12,7 +12,7 @@
 enum { WEFT_LARGEST_BLOCK = 32, WEFT_MAX_FILL_LEVEL = 16 };
 
 extern const weft_precond_kind weft_none_kind, weft_jacobi_kind, weft_user_kind,
-    weft_polynomial_kind;
+    weft_polynomial_kind, weft_deflated_jacobi_kind;
 
 /* These need the entries of a square matrix with some rows. weft_rank_local_kind stands for them,
  * and gives them the part of the matrix that lies within its rank. */
