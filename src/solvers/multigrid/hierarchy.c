@@ -136,7 +136,6 @@ static void release(weft_preconditioner *self) {
 
 const weft_precond_kind weft_multigrid_kind = {.build = build,
                                                .refresh = refresh,
-
                                                .apply = apply,
                                                .release = release,
                                                .describe = weft_describe_hierarchy};

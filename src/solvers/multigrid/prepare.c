@@ -82,7 +82,6 @@ static weft_status round_transfer(const weft_hierarchy *hierarchy, weft_matrix *
 }
 
 static weft_status allocate_vectors(const weft_hierarchy *hierarchy, weft_level *level) {
-
     const bool twice = level->visit != WEFT_CYCLE_V, krylov = level->visit == WEFT_CYCLE_K;
     void **const vectors[] = {&level->spare,  &level->b,     &level->x,
                               &level->second, &level->image, &level->second_image};
@@ -111,7 +110,6 @@ static void plan_visits(weft_hierarchy *hierarchy) {
 }
 
 static weft_status prepare_operators(const weft_hierarchy *hierarchy, weft_level *level) {
-
     /* Steps between aggregates have about twice the energy of the smooth error that they stand for,
      * which halves a correction. That is so of diffusion, and not of flow. */
     level->boost = hierarchy->hermitian ? 1.8 : level - hierarchy->levels < 2 ? 1.4 : 1;
