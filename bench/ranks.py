@@ -2,7 +2,7 @@
 """Counts what multigrid costs each rank. Nothing is timed, so the ranks may outnumber the cores.
 
 `iterations` solves each gallery problem on 1 rank and on 16. `counts` solves poisson7 on 2 to 32
-ranks, with about the same rows on each, and prints the most that any rank holds and sends.
+ranks, with the same cube on each, and prints the most that any rank holds and sends.
 """
 
 import argparse
@@ -24,13 +24,13 @@ def count(ranks: int, problem: str, size: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", choices=["iterations", "counts"])
-    parser.add_argument("--rows", type=int, default=64000, help="on each rank, for counts (64000)")
+    parser.add_argument("--side", type=int, default=40, help="of a rank's cube, for counts (40)")
     options = parser.parse_args()
     build = ["cmake", "--build", str(BUILD), "--target", "bench_ranks"]
     subprocess.run(build, stdout=subprocess.DEVNULL, check=True)
     if options.suite == "counts":
-        for ranks in (2, 4, 8, 16, 32):
-            count(ranks, "poisson7", round((options.rows * ranks) ** (1 / 3)))
+        for ranks in (2, 4, 8, 16, 27, 32):
+            count(ranks, "cubes", options.side)
         return
     for problem, size in SIZES.items():
         for ranks in (1, 16):

@@ -133,3 +133,20 @@ RANKS_TEST(a_failed_allocation_on_one_rank_fails_on_all, 4) {
                                              .multigrid.coarsening = WEFT_COARSENING_SMOOTHED},
                              ranks > 1);
 }
+
+/* The limit rises until the solve gets through, on the way making the automatic choice fall back.
+ */
+RANKS_TEST(a_full_device_on_one_rank_fails_on_all, 4) {
+    weft_device *device = weft_queue_device(test_queue);
+    int refused = 0;
+    for (size_t room = 1024;; room += room / 4, ++refused) {
+        weft_memory_limit(device, rank == ranks - 1 ? weft_memory_usage(device).used + room : 0);
+        const weft_status status = assemble_and_solve(NULL);
+        weft_memory_limit(device, 0);
+        check_same_outcome(status);
+        if (!status)
+            break;
+        assert_fails(status, WEFT_OUT_OF_MEMORY, "");
+    }
+    assert_true(refused > 10);
+}
