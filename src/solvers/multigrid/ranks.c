@@ -4,10 +4,9 @@
 #include "solvers/multigrid/multigrid.h"
 #include "sparse/ranks/space.h"
 
-/* With fewer rows, a rank's work on a level takes less than its messages. */
 #include <stdlib.h>
-#undef KNOB
-#define KNOB(name, usual) (getenv(name) ? atof(getenv(name)) : (usual))
+
+/* With fewer rows, a rank's work on a level takes less than its messages. */
 enum { LEAST_ROWS = 1 << 10, LEAST_ROWS_IF_WIDE = 1 << 13 };
 
 /* ---- Nodes ---- */
@@ -182,16 +181,14 @@ weft_status weft_galerkin(weft_level *level, weft_matrix **coarse) {
 
 /* Shares that are nearly all boundary coarsen badly, so they are joined too, but never into more
  * rows than a rank had on the level above. */
-static weft_status choose_group(const weft_level *level, int block, int *group) {
+static weft_status choose_group(const weft_level *level, int *group) {
     const weft_space *fine = level->matrix->space, *coarse = level[1].matrix->space;
     double ghosts = (double)coarse->ghosts;
     WEFT_TRY(weft_ranks_sum(coarse, &ghosts, 1));
     const double rows = (double)coarse->total, busy = coarse->busy_ranks;
-    const double least =
-        KNOB("LEASTROWS", weft_is_wide(coarse->queue) ? LEAST_ROWS_IF_WIDE : LEAST_ROWS);
+    const double least = weft_is_wide(coarse->queue) ? LEAST_ROWS_IF_WIDE : LEAST_ROWS;
     const double to_fill = busy / fmax(floor(rows / least), 1);
-    const double to_thicken = fmin(KNOB("THICK", 1) * ghosts / rows, (double)fine->total / rows);
-    (void)block;
+    const double to_thicken = fmin(ghosts / rows, (double)fine->total / rows);
     const double wanted = fmax(to_fill, to_thicken);
     *group = wanted < 2 ? 1 : (int)ceil(fmin(wanted, busy));
     return WEFT_OK;
@@ -218,7 +215,7 @@ weft_status weft_gather_last_level(weft_hierarchy *hierarchy, weft_modes *modes)
     double split = modes->block == 1;
     WEFT_TRY(weft_ranks_max(level->matrix->space, &split, 1));
     modes->block = split > 0 ? 1 : modes->block;
-    WEFT_TRY(choose_group(level, modes->block, &crossing->group));
+    WEFT_TRY(choose_group(level, &crossing->group));
     if (crossing->group == 1)
         return WEFT_OK;
     crossing->spread = level[1].matrix;
