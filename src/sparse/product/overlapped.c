@@ -36,12 +36,28 @@ WEFT_INLINE void add_row(ghost_terms terms, int32_t row, int parts, void *y) {
     store_value(terms.type, y, row, weft_cadd(load_value(terms.type, y, row), sum));
 }
 
-WEFT_KERNEL(add_ghost_terms, (ghost_terms, terms), (const int32_t *, boundary), (void *, y)) {
-    WEFT_FOR(i)
+/* The ends of rows are too far apart for a CPU to foresee, and nothing else reads the CSR. */
+WEFT_INLINE void fetch_end_of_row(ghost_terms terms, int32_t row) {
+    const int64_t end = weft_csr_start(terms.csr, row + 1);
+    const int64_t first = weft_max(weft_csr_start(terms.csr, row), end - 32);
+    const int size = terms.stored.parts * (terms.stored.single ? 4 : 8);
+    for (int64_t k = end - 1; k >= first; k -= 8) {
+        weft_prefetch(terms.csr.columns, k);
+        weft_prefetch((const char *)terms.csr.values, k * size);
+    }
+}
+
+WEFT_KERNEL(add_ghost_terms, (ghost_terms, terms), (const int32_t *, boundary), (int64_t, count),
+            (void *, y)) {
+    enum { AHEAD = 8 };
+    WEFT_FOR(i) {
+        if (i + AHEAD < count)
+            fetch_end_of_row(terms, boundary[i + AHEAD]);
         if (terms.type.parts == 1)
             add_row(terms, boundary[i], 1, y);
         else
             add_row(terms, boundary[i], 2, y);
+    }
 }
 WEFT_END_MODULE
 
@@ -92,5 +108,5 @@ weft_status weft_multiply_overlapped(weft_matrix *matrix, const weft_product *pr
         terms.alpha = weft_cscale(matrix->narrowed.factor, terms.alpha);
     }
     return add_ghost_terms(matrix->queue, weft_with_cost(weft_range(matrix->boundary.count), 16),
-                           terms, matrix->boundary.rows, product->y);
+                           terms, matrix->boundary.rows, matrix->boundary.count, product->y);
 }
