@@ -58,7 +58,7 @@ class Ranks(CliTest):
         done = on_ranks(2, "solve", "gallery:poisson7:4", "--rhs", rhs)
         self.assert_refused(done, "b.mtx: it has 7 rows")
         self.assertEqual(done.stderr.count("weft: "), 1)
-        done = on_ranks(2, "solve", "gallery:porous7:9", "--max-iter", 1, "--json")
+        done = on_ranks(2, "solve", "gallery:porous7:9", "--solver=cg", "--max-iter=1", "--json")
         self.assertEqual((done.returncode, json.loads(done.stdout)["iterations"]), (1, 1))
 
 
