@@ -34,14 +34,15 @@ weft_status weft_estimate_norm(weft_solver *solver) {
 
 /* A v is measured against the size of its terms, so that a badly scaled matrix does not pass for a
  * singular one. An empty column has no terms, and shows by a far smaller A v. */
-static weft_status judge_probe(const refinement *probe, void **scratch, bool *is_null,
-                               bool *has_vanished) {
+static weft_status judge_probe(const refinement *probe, void **scratch, double *rounding,
+                               bool *is_null, bool *has_vanished) {
     weft_solver *solver = probe->solver;
     const double epsilon = weft_epsilon_of(solver);
     double norms[2];
     WEFT_TRY(apply_to_noise(solver, probe->x, scratch, norms));
+    *rounding = epsilon * norms[0];
     *has_vanished = norms[1] < 1e-4;
-    *is_null = !*has_vanished && (probe->r_norm <= 64 * epsilon * norms[0] ||
+    *is_null = !*has_vanished && (probe->r_norm <= 64 * *rounding ||
                                   probe->r_norm <= epsilon * epsilon * solver->norm * norms[1]);
     return WEFT_OK;
 }
@@ -63,13 +64,14 @@ static weft_status seek_null_vector(const refinement *solve, int64_t budget, voi
     WEFT_TRY(weft_find_residual(&probe));
     for (weft_round *round = &probe.round;;) {
         bool has_vanished;
-        WEFT_TRY(judge_probe(&probe, scratch, found, &has_vanished));
+        double rounding;
+        WEFT_TRY(judge_probe(&probe, scratch, &rounding, found, &has_vanished));
         if (*found || has_vanished || probe.fruitless || round->rounds == PROBE_ROUNDS ||
             round->all_iterations >= budget || solver->cancelled)
             return WEFT_OK;
         /* Rounding puts part of each residual outside the range, so no round aims that low. */
         round->residual = probe.r_norm;
-        round->target = probe.r_norm * pow(weft_epsilon_of(solver), 0.6);
+        round->target = fmax(probe.r_norm * pow(weft_epsilon_of(solver), 0.6), 32 * rounding);
         round->budget = budget - round->all_iterations;
         WEFT_TRY(weft_run_round(&probe));
     }

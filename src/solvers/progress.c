@@ -40,8 +40,8 @@ static void tell(const refinement *solve) {
 }
 
 static weft_status hear_lane(refinement *solve, const krylov_state *state, int lane) {
-    weft_history *history = &solve->solver->histories.items[solve->column];
     for (; solve->heard < state->lanes[lane].iterations; ++solve->heard) {
+        weft_history *history = &solve->solver->histories.items[solve->column];
         const double norm2 = state->history[solve->heard % HISTORY * state->width + lane];
         if (!solve->is_probe && !weft_push(history, solve->r_norm / solve->b_norm * sqrt(norm2)))
             return weft_no_host_memory();
@@ -53,7 +53,7 @@ static weft_status hear_lane(refinement *solve, const krylov_state *state, int l
 weft_status weft_hear_progress(void *solves, const krylov_state *state, bool *cancel) {
     refinement *each = solves;
     weft_solver *solver = each->solver;
-    for (int lane = 0; lane < state->width && each[lane].solver; ++lane)
+    for (int lane = 0; lane < state->width; ++lane)
         WEFT_TRY(hear_lane(each + lane, state, lane));
     if (solver->polls && !state->done && each->heard % POLL_PERIOD)
         return WEFT_OK;

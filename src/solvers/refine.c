@@ -151,6 +151,7 @@ weft_status weft_run_round(refinement *solve) {
     round->before = round->residual;
     solve->failures += round->stop == STALLED || round->stop == BROKE_DOWN;
     solve->fruitless = solve->r_norm / solve->b_norm < round->before / 2 ? 0 : solve->fruitless + 1;
+    solve->misled |= solve->fruitless && state.lanes[0].kept_at;
     return WEFT_OK;
 }
 
@@ -210,6 +211,24 @@ weft_status weft_begin_column(refinement *solve) {
                                                                             : weft_no_host_memory();
 }
 
+/* With no solution to find, a method's own residual may go on falling after the true one has turned
+ * back, and hide the good iterates. Rounds that stop at the first halving get those again. */
+static weft_status salvage(refinement *solve) {
+    const weft_solver *solver = solve->solver;
+    weft_round *round = &solve->round;
+    for (solve->fruitless = 0; !solve->fruitless && !solver->cancelled &&
+                               round->all_iterations < solver->chosen.max_iter &&
+                               round->residual > sqrt(weft_epsilon_of(solver)) &&
+                               !round->converged;) {
+        round->target = 0.9 * round->residual; /* which a later round halves */
+        round->budget = 100;
+        WEFT_TRY(weft_run_round(solve));
+        round->residual = solve->r_norm / solve->b_norm;
+        round->converged = round->residual <= solve->enough;
+    }
+    return WEFT_OK;
+}
+
 weft_status weft_end_column(refinement *solve, weft_report *report) {
     weft_solver *solver = solve->solver;
     const weft_round *round = &solve->round;
@@ -221,6 +240,8 @@ weft_status weft_end_column(refinement *solve, weft_report *report) {
         WEFT_TRY(weft_run_round(solve));
         WEFT_TRY(plan(solve));
     }
+    if (solve->misled)
+        WEFT_TRY(salvage(solve));
     if (solver->preconditioner)
         weft_precond_observe(solver->preconditioner, round->all_iterations,
                              round->residual / solve->first);

@@ -13,6 +13,7 @@ typedef struct {
     double first, enough; /* relative residuals: of the guess, and one that meets a tolerance */
     bool from_zero;       /* x is 0 and r is b, so x itself can hold the correction */
     bool is_probe;        /* its iterations are none of the caller's solve */
+    bool misled;          /* a method has claimed a gain that the true residual did not bear out */
     int failures, fruitless;
     int64_t heard; /* iterations of this round that are in the history */
     weft_round round;

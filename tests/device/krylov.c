@@ -142,7 +142,7 @@ TEST(a_singular_matrix_is_solved_or_named) {
         assert_fails(solve_system(&a, options, b, x, &report), WEFT_NOT_CONVERGED,
                      "outside its range");
         assert_int_equal(report.ending, WEFT_SINGULAR);
-        assert_true(report.residual <= 1);
+        assert_true(report.residual < 0.5);
     }
 }
 
