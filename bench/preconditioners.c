@@ -3,7 +3,7 @@
  *     bench_preconditioners MATRIX NAME[,OPTION=VALUE...]...
  *
  * Set-up and refresh include the solver's own, which `none` shows. An application does not include
- * the two copies that weft_solver_precondition makes. */
+ * the two copies that weft_solver_precondition makes, but does include its norm of r. */
 #include "peers/preconditioners.h"
 #include "problem.h"
 

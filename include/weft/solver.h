@@ -70,6 +70,9 @@ typedef struct {
     weft_progress progress;
     void *progress_user;
     weft_direct_options direct;
+    /* The vectors of earlier solutions that improve the first guess in a solve of one column, or 1
+     * for none: 6 with warm_start and multigrid, and otherwise 1. */
+    int64_t guess_history;
 } weft_options;
 
 /* Sets an option from text, by its name on the command line: weft_options_set(&o, "tol", "1e-10").
@@ -127,8 +130,8 @@ weft_status weft_solver_solve(weft_solver *solver, weft_vector b, weft_vector x,
  * column. */
 const double *weft_solver_history(const weft_solver *solver, int64_t column, int64_t *count);
 
-/* z = M^-1 r for each column, with the solver's preconditioner alone. r and z may be in host or
- * device memory. It returns when z is there. */
+/* z = M^-1 r for each column, with the solver's preconditioner alone. r may have any scale, and r
+ * and z may be in host or device memory. It returns when z is there. */
 weft_status weft_solver_precondition(weft_solver *solver, weft_vector r, weft_vector z);
 
 /* Writes lines for a person on the preconditioner that was built, cut to `capacity` bytes. */

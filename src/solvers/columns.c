@@ -75,6 +75,17 @@ static weft_status end(const problem *all, refinement *solve) {
                : weft_copy(all->solver->queue, x, solve->x, weft_owned_bytes(all->solver));
 }
 
+/* Columns that come in one call are no sequence, so only a lone one has a past. */
+static weft_status solve_alone(const problem *all, int64_t column) {
+    const bool has_past = all->b.cols == 1;
+    refinement solve;
+    WEFT_TRY(begin(all, column, &solve));
+    if (has_past)
+        WEFT_TRY(weft_improve_guess(&solve));
+    WEFT_TRY(end(all, &solve));
+    return has_past ? weft_remember_solution(&solve, all->reports) : WEFT_OK;
+}
+
 /* A lane with nothing to do gets no target, and stands still on zeros. */
 static weft_status fill_lanes(const problem *all, int64_t first, int count, int64_t budget,
                               refinement *solves) {
@@ -170,11 +181,8 @@ weft_status weft_solve_columns(weft_solver *solver, weft_vector b, weft_vector x
             WEFT_TRY(ready_together(solver, &together));
         if (together)
             WEFT_TRY(solve_together(&all, first, count, budget));
-        else {
-            refinement solve;
-            WEFT_TRY(begin(&all, first, &solve));
-            WEFT_TRY(end(&all, &solve));
-        }
+        else
+            WEFT_TRY(solve_alone(&all, first));
         first += together ? count : 1;
     }
     return weft_wait(solver->queue);

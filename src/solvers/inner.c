@@ -6,25 +6,14 @@
 #include "sparse/vector/any_scalar.h"
 WEFT_MODULE(inner_solver)
 
-WEFT_KERNEL(sum_of_squares, (value_type, type), (const void *, x), WEFT_SUM(double, norm2)) {
-    WEFT_FOR(i)
-        weft_reduce_sum(norm2, weft_cnorm(load_value(type, x, i)));
-}
-
 WEFT_KERNEL(largest_value, (value_type, type), (const void *, x), WEFT_MAX(double, largest)) {
     WEFT_FOR(i)
         weft_reduce_max(largest, s_size_c128(load_value(type, x, i)));
 }
 
-WEFT_KERNEL(convert_values, (value_type, type), (const void *, from), (double, factor),
-            (value_type, to_type), (void *, to)) {
-    WEFT_FOR(i)
-        store_value(to_type, to, i, weft_cscale(factor, load_value(type, from, i)));
-}
-
-WEFT_KERNEL(enter_inner, (value_type, outer), (const void *, r), (const double *, norm2),
+WEFT_KERNEL(enter_inner, (value_type, outer), (const void *, r), (const double *, sums),
             (value_type, inner), (void *, unit), (void *, d)) {
-    const double factor = *norm2 > 0 ? 1 / sqrt(*norm2) : 0;
+    const double norm = norm_from_sums(sums), factor = norm >= 0x1p-1022 ? 1 / norm : 0;
     WEFT_FOR(i) {
         store_value(inner, unit, i, weft_cscale(factor, load_value(outer, r, i)));
         store_value(inner, d, i, weft_czero());
@@ -32,10 +21,10 @@ WEFT_KERNEL(enter_inner, (value_type, outer), (const void *, r), (const double *
 }
 
 WEFT_KERNEL(leave_inner, (value_type, inner), (const krylov_state *, state), (const void *, d),
-            (const void *, p), (const double *, norm2), (double, scale), (value_type, outer),
+            (const void *, p), (const double *, sums), (double, scale), (value_type, outer),
             (void *, z)) {
     const weft_c128 owed = state->lanes[0].owed;
-    const double factor = scale * sqrt(*norm2);
+    const double factor = scale * norm_from_sums(sums);
     WEFT_FOR(i) {
         weft_c128 value = factor != 0 ? load_value(inner, d, i) : weft_czero();
         if (is_usable(owed))
@@ -57,7 +46,7 @@ typedef struct {
     weft_matrix *single; /* `scale` times the matrix, on its pattern; or NULL */
     void *single_values;
     double scale;
-    double *norm2; /* of r */
+    double *sums; /* of r's squares */
 } inner_solver;
 
 static weft_status find_scale(const weft_matrix *a, inner_solver *data) {
@@ -65,10 +54,10 @@ static weft_status find_scale(const weft_matrix *a, inner_solver *data) {
     WEFT_TRY(largest_value(a->queue, weft_range(a->csr.entries), VALUE_TYPE(a->scalar),
                            a->csr.values, &largest));
     largest = fmax(largest, 0);
-    WEFT_TRY(weft_copy(a->queue, data->norm2, &largest, sizeof largest));
-    WEFT_TRY(weft_sum_over_ranks(a, data->norm2, 1));
-    WEFT_TRY(weft_copy(a->queue, &largest, data->norm2, sizeof largest));
-    data->scale = isnormal(largest) ? ldexp(1, -ilogb(largest)) : 1;
+    WEFT_TRY(weft_copy(a->queue, data->sums, &largest, sizeof largest));
+    WEFT_TRY(weft_sum_over_ranks(a, data->sums, 1));
+    WEFT_TRY(weft_copy(a->queue, &largest, data->sums, sizeof largest));
+    data->scale = 1 / unit_near(largest);
     return WEFT_OK;
 }
 
@@ -80,8 +69,9 @@ static weft_status round_matrix(weft_preconditioner *self, inner_solver *data) {
     if (!data->single_values)
         WEFT_TRY(weft_alloc(a->queue, WEFT_MEMORY_DEVICE, a->csr.entries, weft_scalar_size(scalar),
                             &data->single_values));
-    WEFT_TRY(convert_values(a->queue, weft_range(a->csr.entries), VALUE_TYPE(a->scalar),
-                            a->csr.values, data->scale, VALUE_TYPE(scalar), data->single_values));
+    WEFT_TRY(weft_scale_values(a->queue, data->scale,
+                               weft_vector_wrap(a->scalar, a->csr.values, a->csr.entries, 1),
+                               weft_vector_wrap(scalar, data->single_values, a->csr.entries, 1)));
     if (data->single)
         return weft_matrix_values_changed(data->single);
     weft_csr csr = a->csr;
@@ -138,7 +128,7 @@ static weft_status build(weft_preconditioner *self) {
     const weft_options options = inner_options(self);
     if (options.precond == WEFT_PRECOND_SOLVER || options.solver == WEFT_METHOD_DEFECT_CORRECTION)
         return weft_fail(WEFT_INVALID_VALUE, "an inner solver cannot hold another one");
-    WEFT_TRY(weft_new(a->queue, &data->norm2, 1));
+    WEFT_TRY(weft_new(a->queue, &data->sums, 3));
     const bool rounds = corrects_defects(self) && !weft_is_single(a->scalar);
     if (rounds && options.precond == WEFT_PRECOND_USER)
         return weft_fail(WEFT_INVALID_VALUE,
@@ -167,16 +157,15 @@ static weft_status apply(weft_preconditioner *self, const void *r, void *z) {
     const value_type outer = VALUE_TYPE(self->matrix->scalar),
                      inner = VALUE_TYPE(solver->matrix->scalar);
     const double target = fmax(self->options.inner_tol, inner.single ? FLT_EPSILON : DBL_EPSILON);
-    WEFT_TRY(sum_of_squares(queue, rows, outer, r, data->norm2));
-    WEFT_TRY(weft_sum_over_ranks(self->matrix, data->norm2, 1));
+    WEFT_TRY(weft_sum_squares(self->matrix, r, data->sums));
     WEFT_TRY(
-        enter_inner(queue, rows, outer, r, data->norm2, inner, work->vectors.items[0], solver->d));
+        enter_inner(queue, rows, outer, r, data->sums, inner, work->vectors.items[0], solver->d));
     WEFT_TRY(weft_krylov_aim(work, 0, target, self->options.inner_iter, INT64_MAX));
     krylov_state state;
     WEFT_TRY(self->waits ? weft_krylov_run(work, (krylov_listener){0}, &state)
                          : weft_krylov_queue(work, self->options.inner_iter));
     return leave_inner(queue, rows, inner, work->state, solver->d,
-                       work->vectors.items[work->now.method->direction], data->norm2, data->scale,
+                       work->vectors.items[work->now.method->direction], data->sums, data->scale,
                        outer, z);
 }
 
@@ -187,7 +176,7 @@ static void release(weft_preconditioner *self) {
     weft_solver_destroy(data->solver);
     weft_matrix_destroy(data->single);
     weft_free(self->matrix->queue, data->single_values);
-    weft_free(self->matrix->queue, data->norm2);
+    weft_free(self->matrix->queue, data->sums);
     free(data);
 }
 

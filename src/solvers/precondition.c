@@ -1,4 +1,15 @@
 /* A solver's preconditioner. Jacobi and none are a scaling, which the methods' kernels apply. */
+#define WEFT_SINGLE_ISA 1
+#include "sparse/vector/any_scalar.h"
+WEFT_MODULE(scaled_values)
+
+WEFT_KERNEL(convert_values, (value_type, type), (const void *, from), (double, factor),
+            (value_type, to_type), (void *, to)) {
+    WEFT_FOR(i)
+        store_value(to_type, to, i, weft_cscale(factor, load_value(type, from, i)));
+}
+WEFT_END_MODULE
+
 #include "solvers/precond/kinds.h"
 #include "solvers/solver.h"
 #include "sparse/ranks.h"
@@ -56,10 +67,28 @@ weft_status weft_use_preconditioner(weft_solver *solver) {
     return status;
 }
 
-weft_status weft_apply_preconditioner(weft_solver *solver, const void *r, void *z) {
+weft_status weft_scale_values(weft_queue *queue, double factor, weft_vector from, weft_vector to) {
+    return convert_values(queue, weft_range(from.rows), VALUE_TYPE(from.scalar), from.values,
+                          factor, VALUE_TYPE(to.scalar), to.values);
+}
+
+/* A preconditioner may work in single precision, so it gets an r of about length 1, as in a solve.
+ */
+static weft_status apply_in_range(weft_solver *solver, weft_vector r, weft_vector z) {
+    double norm;
+    WEFT_TRY(weft_norm_of(solver, r.values, &norm));
+    if (norm > 0x1p-16 && norm < 0x1p16)
+        return weft_precond_apply(solver->preconditioner, r.values, z.values);
+    const double unit = unit_near(norm);
+    WEFT_TRY(weft_scale_values(solver->queue, 1 / unit, r, r));
+    WEFT_TRY(weft_precond_apply(solver->preconditioner, r.values, z.values));
+    return weft_scale_values(solver->queue, unit, z, z);
+}
+
+weft_status weft_apply_preconditioner(weft_solver *solver, void *r, void *z) {
     const weft_matrix *matrix = solver->matrix;
     if (solver->preconditioner)
-        return weft_precond_apply(solver->preconditioner, r, z);
+        return apply_in_range(solver, weft_rows_of(matrix, r), weft_rows_of(matrix, z));
     if (!solver->scaling.diagonal)
         return weft_copy(solver->queue, z, r, weft_owned_bytes(solver));
     return weft_vector_pointwise(solver->queue, weft_rows_of(matrix, solver->scaling.diagonal),
@@ -72,7 +101,7 @@ weft_status weft_ready_work(weft_solver *solver, krylov_work *work, void *d, voi
     /* A power of two in place of no preconditioner changes no digit, and keeps squares in range. */
     if (!solver->preconditioner && !scaling.diagonal && !method->literal) {
         WEFT_TRY(weft_estimate_norm(solver));
-        scaling.factor = isnormal(solver->norm) ? ldexp(1, -ilogb(solver->norm)) : 1;
+        scaling.factor = 1 / unit_near(solver->norm);
     }
     work->preconditioner = solver->preconditioner;
     work->now = (krylov_setting){.method = method,

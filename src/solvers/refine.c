@@ -16,11 +16,17 @@ weft_status weft_read_sums(weft_solver *solver, double sums[3]) {
     return weft_copy(solver->queue, sums, solver->state->sums, 3 * sizeof *sums);
 }
 
+weft_status weft_sum_squares(const weft_matrix *matrix, const void *x, double *sums) {
+    WEFT_TRY(FOR_SCALAR(matrix->scalar, sum_squares)(matrix->queue, weft_range(matrix->csr.rows), x,
+                                                     sums, sums + 1, sums + 2));
+    return weft_sum_over_ranks(matrix, sums, 3);
+}
+
 weft_status weft_norm_of(weft_solver *solver, const void *x, double *norm) {
     double sums[3];
-    WEFT_TRY(SUM_OVER_ROWS(solver, sum_squares, x));
+    WEFT_TRY(weft_sum_squares(solver->matrix, x, solver->state->sums));
     WEFT_TRY(weft_read_sums(solver, sums));
-    *norm = hypot(hypot(sqrt(sums[0]) * 0x1p-600, sqrt(sums[1])), sqrt(sums[2]) * 0x1p600);
+    *norm = norm_from_sums(sums);
     return WEFT_OK;
 }
 
@@ -203,7 +209,7 @@ weft_status weft_begin_column(refinement *solve) {
         return weft_fail(WEFT_INVALID_VALUE, "b holds NaN or infinity, or its norm overflows");
     WEFT_TRY(chosen->warm_start ? start_from_guess(solve) : start_from_zero(solve));
     if (solve->b_norm > 0) {
-        solve->first = solve->r_norm / solve->b_norm;
+        solve->start = solve->first = solve->r_norm / solve->b_norm;
         solve->enough = fmax(
             chosen->tol, fmax(chosen->abs_tol / solve->b_norm, chosen->initial_tol * solve->first));
     }
@@ -244,7 +250,7 @@ weft_status weft_end_column(refinement *solve, weft_report *report) {
         WEFT_TRY(salvage(solve));
     if (solver->preconditioner)
         weft_precond_observe(solver->preconditioner, round->all_iterations,
-                             round->residual / solve->first);
+                             round->residual / solve->start);
     *report =
         (weft_report){round->converged ? WEFT_CONVERGED : round->ending, round->all_iterations,
                       round->residual, round->residual, solver->chosen};

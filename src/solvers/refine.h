@@ -11,6 +11,7 @@ typedef struct {
     void *x; /* on the device like b, and with room for the ghosts */
     double b_norm, r_norm;
     double first, enough; /* relative residuals: of the guess, and one that meets a tolerance */
+    double start;         /* and the one that the iterations start from */
     bool from_zero;       /* x is 0 and r is b, so x itself can hold the correction */
     bool is_probe;        /* its iterations are none of the caller's solve */
     bool misled;          /* a method has claimed a gain that the true residual did not bear out */
@@ -34,6 +35,10 @@ weft_status weft_aim_round(const refinement *solve, krylov_work *work, int lane)
 weft_status weft_run_round(refinement *solve);
 /* Takes x + r_norm d if that is better. */
 weft_status weft_offer_correction(refinement *solve, const void *d);
+
+/* Corrects the guess from the solver's earlier solutions, and adds this one to them. */
+weft_status weft_improve_guess(refinement *solve);
+weft_status weft_remember_solution(const refinement *solve, weft_report *report);
 
 /* A krylov_listener's function for an array of refinements, one for each lane. */
 weft_status weft_hear_progress(void *solves, const krylov_state *state, bool *cancel);

@@ -102,6 +102,7 @@ void weft_solver_destroy(weft_solver *solver) {
                                   solver->x};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; ++i)
         weft_free(solver->queue, arrays[i]);
+    weft_forget_guesses(solver);
     weft_forget_histories(solver);
     free(solver->histories.items);
     free(solver);

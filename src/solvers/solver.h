@@ -6,6 +6,16 @@
 
 typedef WEFT_ARRAY(double) weft_history;
 
+enum { MAX_GUESSES = 8 };
+
+/* What earlier solves of one column have left for guess.c. */
+typedef struct {
+    bool has_solved;
+    int count;
+    void *vectors[MAX_GUESSES]; /* the latest solution, and its backward differences */
+    double *numbers;            /* on the device, for inner products and factors */
+} guess_history;
+
 struct weft_solver {
     weft_matrix *matrix;
     weft_queue *queue;
@@ -30,6 +40,7 @@ struct weft_solver {
     /* Made when first needed: a correction, its best copy, and room for a b or an x that cannot be
      * used where it lies. */
     void *d, *kept, *b, *x;
+    guess_history guesses;
     WEFT_ARRAY(weft_history) histories; /* by column */
     bool wants_to_cancel, cancelled;    /* this rank, and all of them */
     bool polls;                         /* there are other ranks, and one of them may cancel */
@@ -112,11 +123,6 @@ static inline size_t weft_owned_bytes(const weft_solver *solver) {
     FOR_SCALAR((solver)->matrix->scalar, name) \
     ((solver)->queue, weft_owned_rows(solver), __VA_ARGS__)
 
-/* The same for one that ends with SUM_RESULTS, which become the state's sums over all ranks. */
-#define SUM_OVER_ROWS(solver, name, ...) \
-    weft_then_sum(&(solver)->work,       \
-                  OVER_ROWS(solver, name, __VA_ARGS__, SUM_POINTERS((solver)->state)))
-
 /* ---- Between the solver's own files. ---- */
 
 weft_status weft_check_options(const weft_options *options);
@@ -129,8 +135,14 @@ weft_status weft_match_call(weft_solver *solver, int64_t columns);
 /* Readies `work` for the chosen method and preconditioner. */
 weft_status weft_ready_work(weft_solver *solver, krylov_work *work, void *d, void *kept);
 
-/* z = M^-1 r, on device vectors with room for the ghosts. */
-weft_status weft_apply_preconditioner(weft_solver *solver, const void *r, void *z);
+/* z = M^-1 r, on device vectors with room for the ghosts. It may overwrite r. */
+weft_status weft_apply_preconditioner(weft_solver *solver, void *r, void *z);
+
+/* to = factor from, worked out in double precision. The two may be one array. */
+weft_status weft_scale_values(weft_queue *queue, double factor, weft_vector from, weft_vector to);
+
+/* Fills the three device `sums` of norm_from_sums, over all ranks. */
+weft_status weft_sum_squares(const weft_matrix *matrix, const void *x, double *sums);
 
 /* Does the set-up if the matrix has new values, and analyses it. */
 weft_status weft_follow_matrix(weft_solver *solver);
@@ -144,5 +156,6 @@ weft_status weft_solve_columns(weft_solver *solver, weft_vector b, weft_vector x
                                weft_report *reports);
 
 void weft_forget_histories(weft_solver *solver);
+void weft_forget_guesses(weft_solver *solver);
 
 #endif

@@ -356,6 +356,117 @@ TEST(the_preconditioner_can_be_applied_and_described) {
     close_system(system);
 }
 
+/* Multigrid works in single precision, on a matrix that is large enough to have levels. */
+TEST(multigrid_gets_vectors_within_its_range) {
+    enum { ROWS = 12 * 12 * 12 };
+    const weft_host_csr a = gallery_matrix("poisson7", 12, WEFT_F64);
+    const weft_options cases[] = {
+        {.precond = WEFT_PRECOND_AMG},
+        {.precond = WEFT_PRECOND_SOLVER, .inner_precond = WEFT_PRECOND_AMG, .inner_iter = 2},
+        {.precond = WEFT_PRECOND_BLOCK_DIAGONAL,
+         .precond_options = {.split = 4, .second_precond = WEFT_PRECOND_AMG}}};
+    static const int exponents[] = {0, -400, -700, 700};
+    double *b = random_values(WEFT_F64, ROWS, 12), *r = host_array(sizeof *r * ROWS),
+           *z = host_array(4 * sizeof *z * ROWS);
+    for (int c = 0; c < 3; ++c) {
+        test_system system = open_system(&a, cases[c]);
+        const int unscaled = (int)cases[c].precond_options.split;
+        for (int e = 0; e < 4; ++e) {
+            for (int i = 0; i < ROWS; ++i)
+                r[i] = ldexp(b[i], i < unscaled ? 0 : exponents[e]);
+            assert_ok(weft_solver_precondition(system.solver, weft_vector_of(r, ROWS),
+                                               weft_vector_of(z + e * ROWS, ROWS)));
+            for (int i = unscaled; i < ROWS; ++i)
+                assert_true(z[i] != 0 && fabs(ldexp(z[e * ROWS + i], -exponents[e]) - z[i]) < 1e-5);
+        }
+        close_system(system);
+    }
+    const weft_host_csr huge = gallery_matrix("poisson7", 12, WEFT_F64);
+    for (int64_t k = 0; k < a.offsets[ROWS]; ++k)
+        ((double *)huge.values)[k] *= 0x1p660;
+    for (int method = WEFT_METHOD_CG; method < METHODS; ++method) {
+        if (on_backend("opencl") && method != WEFT_METHOD_MINRES) /* PoCL is slow */
+            continue;
+        const weft_options options = {.solver = (weft_method)method, .precond = WEFT_PRECOND_AMG};
+        const int64_t usual = check_solves(&a, options, b).iterations;
+        assert_in_range(check_solves(&huge, options, b).iterations, usual - 1, usual + 1);
+    }
+}
+
+/* The iterations of the last of six warm starts, each with `drift` added to a varying share of the
+ * diagonal. A solve whose guess is good enough must leave it alone. */
+static int64_t last_step(const weft_host_csr *a, weft_options options, const void *b,
+                         double drift) {
+    const size_t size = weft_scalar_size(a->scalar), bytes = a->rows * size;
+    void *x = host_array(bytes), *values = host_array(a->offsets[a->rows] * size);
+    const weft_vector rhs = weft_vector_wrap(a->scalar, b, a->rows, 1),
+                      solution = weft_vector_wrap(a->scalar, x, a->rows, 1);
+    options.warm_start = true;
+    test_system system = open_system(a, options);
+    weft_report report = {0}, again = {0};
+    for (int step = 0; step < 6; ++step) {
+        for (int64_t row = 0; row < a->rows; ++row)
+            for (int64_t k = a->offsets[row]; k < a->offsets[row + 1]; ++k)
+                set_value(a->scalar, values, k,
+                          get_value(a->scalar, a->values, k) +
+                              (a->columns[k] == row ? drift * step * (double)(row % 3) : 0));
+        assert_ok(weft_copy(test_queue, weft_matrix_csr(system.matrix).values, values,
+                            a->offsets[a->rows] * size));
+        assert_ok(weft_matrix_values_changed(system.matrix));
+        assert_ok(weft_solver_solve(system.solver, rhs, solution, &report));
+    }
+    weft_host_csr last = *a;
+    last.values = values;
+    assert_true(true_residual(&last, b, x) < 1.1 * report.chosen.tol);
+    const void *before = memcpy(host_array(bytes), x, bytes);
+    assert_ok(weft_solver_solve(system.solver, rhs, solution, &again));
+    assert_memory_equal(x, before, bytes);
+    close_system(system);
+    return report.iterations;
+}
+
+TEST(earlier_solutions_improve_a_warm_start) {
+    for (int s = 0; s < 4; ++s)
+        for (int method = WEFT_METHOD_CG;
+             method <= WEFT_METHOD_BICGSTAB && is_tested(all_scalars[s]); ++method) {
+            const weft_host_csr a = problem_for((weft_method)method, all_scalars[s]);
+            const void *b = random_values(a.scalar, a.rows, 13);
+            weft_options options = with_jacobi(method);
+            const int64_t without = last_step(&a, options, b, 0.02);
+            options.guess_history = 4;
+            assert_in_range(last_step(&a, options, b, 0.02), 0, 2 * without / 3);
+        }
+    const weft_host_csr a = gallery_matrix("poisson7", 12, WEFT_F64);
+    const void *b = random_values(WEFT_F64, a.rows, 14);
+    weft_options options = {.precond = WEFT_PRECOND_AMG};
+    const int64_t by_default = last_step(&a, options, b, 0.002);
+    options.guess_history = 1;
+    assert_in_range(by_default, 0, 2 * last_step(&a, options, b, 0.002) / 3);
+}
+
+/* The right-hand sides are unrelated or repeat, and the guesses differ along the null space. */
+TEST(a_useless_history_does_no_harm) {
+    const weft_host_csr a = singular_laplacian();
+    const size_t bytes = a.rows * sizeof(double);
+    weft_options options = with_jacobi(WEFT_METHOD_CG);
+    options.warm_start = true, options.guess_history = 8;
+    test_system system = open_system(&a, options);
+    for (int step = 0; step < 12; ++step) {
+        double *b = host_array(bytes), *x = host_array(bytes);
+        for (int64_t i = 0; i < a.rows; ++i)
+            x[i] = step % 4;
+        b[step / 3] = 1, b[40] = step == 10 ? 0 : -1;
+        weft_report report = {0};
+        const weft_status status = weft_solver_solve(system.solver, weft_vector_of(b, a.rows),
+                                                     weft_vector_of(x, a.rows), &report);
+        assert_int_equal(status, step == 10 ? WEFT_NOT_CONVERGED : WEFT_OK);
+        assert_true(step == 10 ? report.residual <= 1
+                               : report.iterations < 40 && true_residual(&a, b, x) < 1.1e-8);
+        assert_true(step == 10 || fabs(x[0]) < 1e3);
+    }
+    close_system(system);
+}
+
 DEVICE_TESTS(cmocka_unit_test(every_method_finds_the_solution_in_every_type),
              cmocka_unit_test(every_method_takes_a_preconditioner_or_none),
              cmocka_unit_test(a_solver_preconditions_a_flexible_one),
@@ -368,4 +479,7 @@ DEVICE_TESTS(cmocka_unit_test(every_method_finds_the_solution_in_every_type),
              cmocka_unit_test(columns_go_together_each_with_its_own_report),
              cmocka_unit_test(a_product_takes_columns_together),
              cmocka_unit_test(later_solves_repeat_the_bits_and_follow_the_matrix),
-             cmocka_unit_test(the_preconditioner_can_be_applied_and_described))
+             cmocka_unit_test(the_preconditioner_can_be_applied_and_described),
+             cmocka_unit_test(multigrid_gets_vectors_within_its_range),
+             cmocka_unit_test(earlier_solutions_improve_a_warm_start),
+             cmocka_unit_test(a_useless_history_does_no_harm))

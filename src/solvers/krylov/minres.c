@@ -14,6 +14,7 @@ enum { FIRST_BETA, LANCZOS, ROTATE, TEST };
 typedef struct {
     weft_c128 for_u[3], for_w[3], for_r[2], for_d;
     double sign; /* of M */
+    double unit; /* on each later u and its beta, so that M^-1 gets vectors of about r's length */
     double alpha, beta, old_beta;
     double cosine, sine, below, above, phi; /* the factorisation's carried entries */
     double norm2;
@@ -21,7 +22,7 @@ typedef struct {
 
 WEFT_INLINE void rotate(krylov_step on, minres_scalars *c) {
     /* Near an exact answer the square is rounding alone, and may have either sign. */
-    const double next = sqrt(fabs(dot_at(on, 0).re));
+    const double next = sqrt(fabs(dot_at(on, 0).re)) / c->unit;
     const double delta = c->cosine * c->below + c->sine * c->alpha;
     const double pivot = c->sine * c->below - c->cosine * c->alpha, gamma = hypot(pivot, next);
     c->for_w[0] = checked(on, real_number(c->sign / c->beta / gamma));
@@ -33,10 +34,10 @@ WEFT_INLINE void rotate(krylov_step on, minres_scalars *c) {
     c->sine = next / gamma;
     c->for_d = real_number(c->cosine * c->phi);
     c->for_r[0] = real_number(c->sine * c->sine);
-    c->for_r[1] = real_number(-c->cosine * c->phi / gamma);
+    c->for_r[1] = real_number(-c->cosine * c->phi / gamma / c->unit);
     c->phi *= c->sine;
     c->old_beta = c->beta;
-    c->beta = next;
+    c->beta = next * c->unit;
 }
 
 WEFT_KERNEL(minres_step, (krylov_step, on), (int, which)) {
@@ -45,11 +46,12 @@ WEFT_KERNEL(minres_step, (krylov_step, on), (int, which)) {
         if (which == FIRST_BETA) {
             c->sign = dot_at(on, 0).re < 0 ? -1 : 1;
             c->phi = c->beta = sqrt(fabs(dot_at(on, 0).re));
+            c->unit = unit_near(c->beta);
             c->cosine = -1;
         } else if (which == LANCZOS) {
             c->alpha = summed(on.state, 0).re / c->beta / c->beta;
-            c->for_u[0] = checked(on, real_number(c->sign / c->beta));
-            c->for_u[1] = real_number(-c->alpha / c->beta);
+            c->for_u[0] = checked(on, real_number(c->sign * c->unit / c->beta));
+            c->for_u[1] = real_number(-c->alpha * c->unit / c->beta);
             c->for_u[2] = real_number(c->old_beta != 0 ? -c->beta / c->old_beta : 0);
         } else if (which == ROTATE)
             rotate(on, c);

@@ -79,6 +79,18 @@ WEFT_INLINE double summed_norm2(const krylov_state *state, int lane) {
     return state->sums[2 * state->width + lane];
 }
 
+/* From the sums of the squares of tiny, usual and huge entries, the outer two scaled by 2^+-600. */
+WEFT_INLINE double norm_from_sums(const double *sums) {
+    return sums[0] == 0 && sums[2] == 0
+               ? sqrt(sums[1])
+               : hypot(hypot(sqrt(sums[0]) * 0x1p-600, sqrt(sums[1])), sqrt(sums[2]) * 0x1p600);
+}
+
+/* A power of two near a size, or 1 for 0. Its reciprocal is finite too. */
+WEFT_INLINE double unit_near(double size) {
+    return size > 0 ? ldexp(1.0, ilogb(fmin(fmax(size, 0x1p-1022), 0x1p1022))) : 1;
+}
+
 /* Whether a recurrence can go on with this factor. */
 WEFT_INLINE bool is_usable(weft_c128 factor) {
     return s_finite_c128(factor) && (factor.re != 0 || factor.im != 0);

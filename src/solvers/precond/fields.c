@@ -7,6 +7,7 @@
  * point S has the sign opposite to A's. So what is built is -S, which suits CG, IC and multigrid,
  * and the diagonal form uses it as it is, to be definite for MINRES. */
 #define WEFT_SINGLE_ISA 1
+#include "solvers/krylov/state.h"
 #include "solvers/precond/numbers.h"
 WEFT_MODULE(fields)
 
@@ -28,9 +29,17 @@ WEFT_KERNEL(place_field, (value_type, type), (double, sign), (const int32_t *, r
     WEFT_FOR(i)
         store_value(type, z, rows[i], weft_cscale(sign, load_value(type, field, i)));
 }
+
+/* Divides x by a power of two near the norm in `sums`, or undoes that. */
+WEFT_KERNEL(rescale_field, (value_type, type), (const double *, sums), (bool, undo), (void *, x)) {
+    const double unit = unit_near(norm_from_sums(sums)), factor = undo ? unit : 1 / unit;
+    WEFT_FOR(i)
+        store_value(type, x, i, weft_cscale(factor, load_value(type, x, i)));
+}
 WEFT_END_MODULE
 
 #include "solvers/precond/kinds.h"
+#include "solvers/solver.h"
 
 typedef struct {
     int64_t sizes[2];
@@ -40,6 +49,7 @@ typedef struct {
     double sign;
     weft_preconditioner *inner[2];
     void *r[2], *z[2];
+    double *sums; /* of the squares in one of those */
 } two_fields;
 
 static const int32_t *rows_of_field(const two_fields *data, int field) {
@@ -186,6 +196,7 @@ static weft_status build(weft_preconditioner *self) {
         WEFT_TRY(weft_new_values(a, data->sizes[i], &data->r[i]));
         WEFT_TRY(weft_new_values(a, data->sizes[i], &data->z[i]));
     }
+    WEFT_TRY(weft_new(a->queue, &data->sums, 3));
     return finish_set_up(self);
 }
 
@@ -200,17 +211,35 @@ static weft_status refresh(weft_preconditioner *self) {
     return finish_set_up(self);
 }
 
+/* Multigrid works in single precision, and a field's part of r may be far outside that range. */
+static weft_status solve_field(const two_fields *data, int field, bool keeps_r) {
+    weft_preconditioner *inner = data->inner[field];
+    void *r = data->r[field], *z = data->z[field];
+    if (inner->options.precond != WEFT_PRECOND_AMG &&
+        inner->options.precond_options.local_precond != WEFT_PRECOND_AMG)
+        return weft_precond_apply(inner, r, z);
+    weft_queue *queue = inner->matrix->queue;
+    const weft_domain rows = weft_range(data->sizes[field]);
+    const value_type type = VALUE_TYPE(inner->matrix->scalar);
+    WEFT_TRY(weft_sum_squares(inner->matrix, r, data->sums));
+    WEFT_TRY(rescale_field(queue, rows, type, data->sums, false, r));
+    WEFT_TRY(weft_precond_apply(inner, r, z));
+    if (keeps_r)
+        WEFT_TRY(rescale_field(queue, rows, type, data->sums, true, r));
+    return rescale_field(queue, rows, type, data->sums, true, z);
+}
+
 /* Leaves z[1] without the factor `sign`. */
 static weft_status solve_fields(const two_fields *data, weft_precond form) {
     void *const *r = data->r, *const *z = data->z;
     if (form == WEFT_PRECOND_SCHUR) {
-        WEFT_TRY(weft_precond_apply(data->inner[0], r[0], z[0]));
+        WEFT_TRY(solve_field(data, 0, true));
         WEFT_TRY(weft_multiply_onto(data->blocks[1][0], -1, z[0], r[1], r[1]));
     }
-    WEFT_TRY(weft_precond_apply(data->inner[1], r[1], z[1]));
+    WEFT_TRY(solve_field(data, 1, false));
     if (form != WEFT_PRECOND_BLOCK_DIAGONAL)
         WEFT_TRY(weft_multiply_onto(data->blocks[0][1], -data->sign, z[1], r[0], r[0]));
-    return weft_precond_apply(data->inner[0], r[0], z[0]);
+    return solve_field(data, 0, false);
 }
 
 static weft_status apply(weft_preconditioner *self, const void *r, void *z) {
@@ -242,6 +271,7 @@ static void release(weft_preconditioner *self) {
     }
     weft_matrix_destroy(data->complement);
     weft_free(queue, data->order);
+    weft_free(queue, data->sums);
     free(data);
 }
 
