@@ -31,7 +31,7 @@ WEFT_END_MODULE
 
 #include "solvers/refine.h"
 
-enum { FEWEST_TOGETHER = 4, CACHED_ROWS = 1 << 15 };
+enum { FEWEST_TOGETHER = 4, CACHED_ENTRIES = 1 << 19, VECTOR_PASSES = 10 };
 
 typedef struct {
     weft_solver *solver;
@@ -134,13 +134,17 @@ static weft_status solve_together(const problem *all, int64_t first, int count, 
     return WEFT_OK;
 }
 
-/* Patterns cost less to read than a vector, so they gain only while all the vectors stay in cache.
- */
+/* The shared product reads CSR. That beats patterns only if they hold more than an iteration's
+ * vectors do, as those of blocks do, or while everything stays in cache. */
+static bool is_light_stencil(const weft_matrix *matrix) {
+    return matrix->kind == &weft_patterns_form && matrix->csr.entries > CACHED_ENTRIES &&
+           matrix->form_bytes < VECTOR_PASSES * matrix->csr.rows * weft_scalar_size(matrix->scalar);
+}
+
 static bool gains_together(const weft_solver *solver) {
     const weft_matrix *matrix = solver->matrix;
     return !solver->preconditioner && weft_krylov_method(solver->chosen.solver)->together &&
-           weft_suits_columns(matrix) && matrix->csr.rows &&
-           (matrix->kind != &weft_patterns_form || matrix->csr.rows <= CACHED_ROWS) &&
+           weft_suits_columns(matrix) && matrix->csr.rows && !is_light_stencil(matrix) &&
            !solver->cancelled;
 }
 
