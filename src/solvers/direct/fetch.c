@@ -23,7 +23,7 @@ static weft_status download(const weft_matrix *matrix, direct_matrix *a) {
     const weft_status status = weft_host_csr_cast(&host, a->parts == 2 ? WEFT_C128 : WEFT_F64);
     a->columns = host.columns;
     a->values = host.values;
-    a->offsets = malloc((host.rows + 1) * sizeof *a->offsets);
+    a->offsets = calloc(host.rows + 1, sizeof *a->offsets);
     a->row_scale = calloc(host.rows + 1, sizeof *a->row_scale);
     a->column_scale = calloc(host.rows + 1, sizeof *a->column_scale);
     for (int64_t row = 0; a->offsets && row <= host.rows; ++row)
