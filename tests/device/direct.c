@@ -1,4 +1,5 @@
 /* The direct solver, checked by serial products. */
+#include "support/host_matrices.h"
 #include "support/matrices.h"
 
 #include <stdlib.h>
@@ -120,6 +121,35 @@ TEST(sparse_factorizations) {
     }
 }
 
+/* [0 A; A A], of which UMFPACK would make one large problem. */
+TEST(a_block_triangular_matrix_is_factorized_by_blocks) {
+    if (!weft_has_sparse_direct() || !on_backend("cpu"))
+        skip();
+    const weft_host_csr block = gallery_matrix("poisson7", 14, WEFT_F64);
+    const int32_t n = (int32_t)block.rows;
+    const int64_t entries = 3 * block.offsets[n], rows = 2 * block.rows;
+    weft_host_csr a = {rows,
+                       rows,
+                       WEFT_F64,
+                       host_array(8 * (rows + 1)),
+                       host_array(4 * entries),
+                       host_array(8 * entries)};
+    for (int64_t row = 0, count = 0; row < rows; a.offsets[++row] = count)
+        for (int32_t first = row < n ? n : 0; first < rows; first += n)
+            for (int64_t k = block.offsets[row % n]; k < block.offsets[row % n + 1]; ++k) {
+                a.columns[count] = first + block.columns[k];
+                ((double *)a.values)[count++] = ((const double *)block.values)[k];
+            }
+    const weft_options options = with(WEFT_FACTOR_AUTO, false);
+    weft_matrix *matrix;
+    weft_solver *solver;
+    assert_ok(weft_matrix_from_host(test_queue, &a, &matrix));
+    assert_ok(weft_solver_create(matrix, &options, &solver));
+    assert_int_equal(check_solve(solver, &a).factorization, WEFT_FACTOR_KLU);
+    weft_solver_destroy(solver);
+    weft_matrix_destroy(matrix);
+}
+
 TEST(refusals) {
     const weft_host_csr a = make(GENERAL, WEFT_F64, 50);
     weft_matrix *matrix;
@@ -135,4 +165,5 @@ TEST(refusals) {
 }
 
 DEVICE_TESTS(cmocka_unit_test(dense_lu_and_qr), cmocka_unit_test(sparse_factorizations),
+             cmocka_unit_test(a_block_triangular_matrix_is_factorized_by_blocks),
              cmocka_unit_test(refusals))

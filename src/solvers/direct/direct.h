@@ -30,6 +30,7 @@ typedef struct {
     bool broke_down;       /* a pivot could not be used, so there are no factors */
     bool unpivoted;        /* of an indefinite matrix, so that they may be inaccurate */
     bool definite;
+    bool splits; /* into diagonal blocks, of which none has most of the rows */
 } direct_factors;
 
 typedef struct {

@@ -6,8 +6,11 @@ enum {
     TINY_ROWS = 32,        /* dense work is the quickest up to here */
     LONG_ROW = 12,         /* entries, as from finite elements */
     FLOPS_FOR_BLAS = 80,   /* for each entry of L and U: with more, dense blocks pay */
+    GAIN_FROM_BLAS = 5,    /* in flops a second, where they do */
     FLOPS_FOR_PIVOTS = 400 /* the same for L D L^H of an indefinite matrix, against LU */
 };
+static const double FLOPS_FOR_FRONTS =
+    1e6; /* with fewer, a second analysis costs more than it saves */
 static const double TOLERATED_BACKWARD_ERROR = 1e-11;
 static const double LEAST_SQUARES_SHIFT = 1e-8; /* it acts through its square */
 
@@ -102,10 +105,16 @@ static weft_status run_sparse_lu(direct_solver *solver, const weft_direct_option
     WEFT_TRY(analyse(solver, WEFT_FACTOR_KLU));
     if (solver->factors.broke_down)
         return WEFT_OK;
-    if (density(&solver->factors) * a->parts * (must_pivot ? 4 : 1) <= FLOPS_FOR_BLAS)
+    if (solver->factors.flops <= FLOPS_FOR_FRONTS ||
+        density(&solver->factors) * a->parts * (must_pivot ? 4 : 1) <= FLOPS_FOR_BLAS)
         return factor(solver, options);
     WEFT_TRY(check_cost(solver, options)); /* which spares the second analysis */
-    return run(solver, WEFT_FACTOR_UMFPACK, options);
+    const direct_factors by_blocks = solver->factors;
+    WEFT_TRY(analyse(solver, WEFT_FACTOR_UMFPACK));
+    /* UMFPACK does not see the blocks of a block triangular matrix. */
+    if (by_blocks.splits && solver->factors.flops > GAIN_FROM_BLAS * by_blocks.flops)
+        return run(solver, WEFT_FACTOR_KLU, options);
+    return factor(solver, options);
 }
 
 static weft_status run_best(direct_solver *solver, const weft_direct_options *options) {

@@ -87,8 +87,14 @@ static bool is_hermitian(const direct_matrix *a, double rounding, int32_t *curso
 
 /* A power of two near 1 / size, or near the square root of that. */
 static double scale_for(double size, bool root) {
-    const int exponent = size > 0 ? weft_max(ilogb(size), DBL_MIN_EXP) : 0;
-    return ldexp(1, root ? -exponent / 2 : -weft_min(exponent, DBL_MAX_EXP - 2));
+    /* By the bits, as ilogb and ldexp would take a twentieth of a very sparse factorization. */
+    uint64_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    const int bias = DBL_MAX_EXP - 1, shift = DBL_MANT_DIG - 1;
+    const int exponent = size > 0 ? weft_max((int)(bits >> shift) - bias, DBL_MIN_EXP) : 0;
+    bits = (uint64_t)(bias - (root ? exponent / 2 : weft_min(exponent, bias - 1))) << shift;
+    memcpy(&size, &bits, sizeof size);
+    return size;
 }
 
 static void find_scales(direct_matrix *a) {

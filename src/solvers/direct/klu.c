@@ -39,6 +39,7 @@ static weft_status analyse(direct_factors *factors, const direct_matrix *a) {
         return failure(self);
     factors->flops = self->symbolic->est_flops;
     factors->entries = self->symbolic->lnz + self->symbolic->unz;
+    factors->splits = self->symbolic->maxblock <= a->rows / 2;
     factors->broke_down = self->symbolic->structural_rank < a->rows;
     return WEFT_OK;
 }
