@@ -1,7 +1,10 @@
 /* `weft solve` in one process: reading the system, choosing the device and writing x. */
 #include "solve.h"
 
+#include <errno.h>
+#include <libgen.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Starting a GPU takes about as long as a CPU needs to solve for this many entries. */
 static const double ENTRIES_TO_REPAY_A_GPU = 3e6;
@@ -72,8 +75,18 @@ static weft_status choose_device(const request *wanted, job *work) {
     return WEFT_OK;
 }
 
-/* A device that was named is opened first, so that a mistake shows before a long read. */
+static weft_status check_output(const char *path) {
+    if (!path || !access(path, W_OK) || (errno == ENOENT && !access(dirname(strdupa(path)), W_OK)))
+        return WEFT_OK;
+    return weft_fail(WEFT_BAD_FILE, "%s: cannot write: %s", path, strerror(errno));
+}
+
+/* The outputs and a device that was named come first, so that a mistake shows before a long solve.
+ */
 static weft_status load(const request *wanted, job *work) {
+    WEFT_TRY(check_output(wanted->output));
+    WEFT_TRY(check_output(wanted->history));
+    WEFT_TRY(check_output(wanted->plot));
     if (!leaves_device_open(wanted))
         WEFT_TRY(weft_queue_create(wanted->device, &work->queue));
     WEFT_TRY(read_system(wanted, work));

@@ -154,9 +154,9 @@ class Solve(CliTest):
         self.assert_refused(
             weft("solve", matrix, "--rhs", self.write_vector("b.mtx", [1.0] * 3)), "b.mtx", "3 x 1"
         )
-        self.assert_refused(
-            weft("solve", matrix, "-o", self.folder / "no" / "x.mtx"), "cannot write"
-        )
+        for output in ("-o", "--history", "--plot"):  # before the matrix is even read
+            done = weft("solve", self.folder / "none.mtx", output, self.folder / "no" / "x")
+            self.assert_refused(done, "no/x: cannot write")
 
     def test_bad_usage(self):
         for arguments, cause in [
