@@ -248,6 +248,7 @@ weft_status weft_end_column(refinement *solve, weft_report *report) {
     }
     if (solve->misled)
         WEFT_TRY(salvage(solve));
+    weft_note_column(solver, round, round->residual / solve->start);
     if (solver->preconditioner)
         weft_precond_observe(solver->preconditioner, round->all_iterations,
                              round->residual / solve->start);

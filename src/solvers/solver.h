@@ -46,7 +46,7 @@ struct weft_solver {
     bool polls;                         /* there are other ranks, and one of them may cancel */
 };
 
-/* ---- The seam to the automatic choice, which defines these three functions. ----
+/* ---- The seam to the automatic choice, which defines these four functions. ----
  *
  * A column is solved in rounds. Each runs the chosen method on the true residual until it stops,
  * and takes the correction if x is then better. */
@@ -80,6 +80,9 @@ weft_status weft_set_up(weft_solver *solver);
  * To refuse convergence it sets `go_on` and a lower `target`. From then on a correction is taken
  * if x still meets the tolerances, and the column ends as converged. */
 weft_status weft_plan_round(weft_solver *solver, weft_round *round);
+
+/* Called when a column has ended, with its residual over that of its first guess. */
+void weft_note_column(weft_solver *solver, const weft_round *round, double reduction);
 
 /* Frees `choice`. */
 void weft_release_choice(weft_solver *solver);

@@ -130,6 +130,97 @@ TEST(a_neumann_problem_without_a_solution_ends_at_once) {
     assert_int_equal(done.report.ending, WEFT_SINGULAR);
 }
 
+/* Solves again, for the same b, and gives the preconditioner that was used. */
+static weft_precond again(outcome *done, bool with_new_values) {
+    if (with_new_values)
+        assert_ok(weft_matrix_values_changed(done->matrix));
+    const weft_vector x = weft_vector_of((double *)host_array(8 * done->b.rows), done->b.rows);
+    done->status = weft_solver_solve(done->solver, done->b, x, &done->report);
+    return done->report.chosen.precond;
+}
+
+/* The number of further solves until it is `wanted`. */
+static int solves_until(outcome *done, bool with_new_values, weft_precond wanted) {
+    int solves = 1;
+    while (again(done, with_new_values) != wanted)
+        assert_true(++solves < 30);
+    assert_ok(done->status);
+    return solves;
+}
+
+/* A GPU's costs differ, and its stand-in compiles slowly. */
+static void only_on_a_cpu(void) {
+    if (!on_backend("cpu"))
+        skip();
+}
+
+TEST(ilu_spares_a_factorization_that_would_fill_in) {
+    only_on_a_cpu();
+    const weft_host_csr a = gallery_matrix("convect7", 12, WEFT_F64);
+    const outcome done = solved(&a, automatic, "it may spare a factorization");
+    assert_int_equal(done.report.chosen.precond, WEFT_PRECOND_ILU);
+    assert_true(done.error < 1e-6);
+}
+
+TEST(many_solves_earn_multigrid) {
+    only_on_a_cpu();
+    const weft_host_csr a = gallery_matrix("convect7", 22, WEFT_F64);
+    outcome done = run(&a, automatic, 0);
+    const int64_t first = done.report.iterations;
+    assert_true(solves_until(&done, true, WEFT_PRECOND_AMG) > 1);
+    assert_true(done.report.iterations < first / 2);
+    said(done, "the solves so far would have paid for it");
+}
+
+/* The Laplacian of a square with this side. */
+static weft_host_csr flat_mesh(int32_t side) {
+    const int64_t rows = (int64_t)side * side;
+    int64_t *offsets = host_array(8 * (rows + 1)), count = 0;
+    int32_t *columns = host_array(20 * rows);
+    double *values = host_array(40 * rows);
+    for (int32_t row = 0; row < rows; offsets[++row] = count)
+        for (int32_t column = weft_max(row - side, 0); column < weft_min(row + side + 1, rows);
+             ++column)
+            if (abs(row / side - column / side) + abs(row % side - column % side) <= 1) {
+                columns[count] = column;
+                values[count++] = row == column ? 4 : -1;
+            }
+    return (weft_host_csr){.rows = rows,
+                           .cols = rows,
+                           .scalar = WEFT_F64,
+                           .offsets = offsets,
+                           .columns = columns,
+                           .values = values};
+}
+
+TEST(many_solves_with_the_same_values_earn_factors_until_they_change) {
+    only_on_a_cpu();
+    if (!weft_has_sparse_direct())
+        skip();
+    const weft_host_csr a = flat_mesh(40);
+    outcome done = run(&a, automatic, 0);
+    assert_int_not_equal(done.report.chosen.precond, WEFT_PRECOND_DIRECT);
+    assert_true(solves_until(&done, false, WEFT_PRECOND_DIRECT) > 1);
+    for (int step = 0; step < 10; ++step)
+        assert_int_not_equal(again(&done, true), WEFT_PRECOND_DIRECT);
+    assert_ok(done.status);
+    said(done, "it suited the earlier values");
+}
+
+TEST(the_callers_limit_does_not_start_the_plan_again) {
+    const weft_host_csr a = changed("poisson7", 18, dominant);
+    outcome done = run(&a, (weft_options){.max_iter = 2}, 0);
+    again(&done, true);
+    assert_int_equal(said(done, "it suited the earlier values").report.ending,
+                     WEFT_ITERATION_LIMIT);
+}
+
+TEST(a_large_expander_gets_its_constant_deflated) {
+    only_on_a_cpu();
+    const weft_host_csr a = gallery_matrix("powerlaw", 28, WEFT_F64);
+    assert_true(solved(&a, automatic, "cg with deflated-jacobi").error < 1e-5);
+}
+
 TEST(a_dump_holds_the_system_and_the_choice) {
     const weft_host_csr a = gallery_matrix("convect7", 3, WEFT_F64);
     const outcome done = run(&a, automatic, 0);
@@ -158,4 +249,9 @@ DEVICE_TESTS(cmocka_unit_test(small_matrices_are_factorized),
              cmocka_unit_test(a_small_residual_with_a_wrong_x_is_not_enough),
              cmocka_unit_test(singular_systems_are_solved_if_they_can_be),
              cmocka_unit_test(a_neumann_problem_without_a_solution_ends_at_once),
+             cmocka_unit_test(ilu_spares_a_factorization_that_would_fill_in),
+             cmocka_unit_test(many_solves_earn_multigrid),
+             cmocka_unit_test(many_solves_with_the_same_values_earn_factors_until_they_change),
+             cmocka_unit_test(the_callers_limit_does_not_start_the_plan_again),
+             cmocka_unit_test(a_large_expander_gets_its_constant_deflated),
              cmocka_unit_test(a_dump_holds_the_system_and_the_choice))

@@ -1,7 +1,6 @@
 /* Following the plan: setting a stage up, judging its rounds, and moving on. */
 #include "solvers/choice/choice.h"
 #include "solvers/direct/direct.h"
-#include "solvers/multigrid/multigrid.h"
 #include "solvers/option_table.h"
 #include "sparse/ranks.h"
 
@@ -16,9 +15,11 @@ static const double SCALED_SLACK = 30;
 typedef struct {
     matrix_facts facts;
     choice_plan plan;
-    int stage, attempt;
-    bool solved; /* the latest column converged */
-    bool multigrid_tried, noted_scaling;
+    choice_account account;
+    int attempt;
+    bool suited; /* the latest column gave no cause to start the plan again */
+    bool moved;  /* to another stage or method, within this column */
+    bool noted_scaling;
     int64_t spent, next_look; /* iterations of this column in this stage */
     double pace;              /* the latest round's gain in log(residual) for each iteration */
     int refusals;
@@ -26,7 +27,7 @@ typedef struct {
 } choice;
 
 static choice_stage *current(choice *self) {
-    return &self->plan.stages[self->stage];
+    return self->plan.stages;
 }
 
 static void note_facts(choice *self, const weft_matrix *matrix) {
@@ -91,41 +92,45 @@ static bool can_pass_over(const weft_solver *solver, weft_status status) {
            (status == WEFT_UNSUPPORTED || status == WEFT_OUT_OF_MEMORY);
 }
 
-static weft_status is_worth_trying(weft_solver *solver, choice *self, bool *worth) {
+/* Takes the plan's first stage that can be built. Its last one always can. */
+static weft_status enter_stage(weft_solver *solver, choice *self) {
+    choice_account *account = &self->account;
     const choice_stage *stage = current(self);
-    /* The stages for a matrix on which multigrid does not pay follow that for one where it does. */
-    const bool is_fallback = stage->precond == WEFT_PRECOND_AMG ||
-                             (stage->precond == WEFT_PRECOND_JACOBI && stage->budget);
-    *worth = !(is_fallback && self->multigrid_tried);
-    if (stage->if_it_pays) {
-        weft_outlook outlook;
-        WEFT_TRY(weft_multigrid_pays(solver->matrix, &outlook));
-        *worth = outlook == WEFT_MULTIGRID_PAYS;
-    }
-    if (stage->if_it_pays && !*worth)
-        weft_appendf(&self->reasons, "not amg: it should not beat Jacobi here\n");
-    self->multigrid_tried |= *worth && stage->precond == WEFT_PRECOND_AMG;
-    return WEFT_OK;
-}
-
-/* Takes the first stage from `first` on that can be built. The plan's last one always can. */
-static weft_status enter_stage(weft_solver *solver, choice *self, int first) {
-    for (self->stage = first;; ++self->stage) {
-        const choice_stage *stage = current(self);
-        bool worth;
-        WEFT_TRY(is_worth_trying(solver, self, &worth));
-        if (!worth)
-            continue;
+    account->stage = account->values = (choice_effort){0};
+    for (;; weft_drop_first_stage(&self->plan)) {
+        if (stage->if_it_pays)
+            WEFT_TRY(weft_weigh_multigrid(solver, &self->facts, &self->plan));
+        account->tried_multigrid |= stage->precond == WEFT_PRECOND_AMG;
         const weft_status status = build_stage(solver, stage, solver->preconditioner_version > 0);
         if (!status) {
             start_method(solver, self, 0, stage->reason);
             return WEFT_OK;
         }
-        if (!can_pass_over(solver, status) || self->stage + 1 == self->plan.count)
+        if (!can_pass_over(solver, status) || self->plan.count == 1)
             return status;
+        account->refused_flops = fmax(account->refused_flops, stage->max_flops);
         weft_appendf(&self->reasons, "not %s: %s\n", weft_precond_names[stage->precond],
                      weft_message());
     }
+}
+
+static weft_status leave_stage(weft_solver *solver, choice *self) {
+    weft_drop_first_stage(&self->plan);
+    return enter_stage(solver, self);
+}
+
+/* Takes the stage in use to new values. Earned factors that did not last long enough are given up.
+ */
+static weft_status keep_stage(weft_solver *solver, choice *self) {
+    const choice_stage *stage = current(self);
+    const bool repaid = self->account.values.solves >= self->account.solves_to_repay;
+    if (stage->earned && stage->precond == WEFT_PRECOND_DIRECT && !repaid)
+        return leave_stage(solver, self);
+    self->account.values = (choice_effort){0};
+    WEFT_TRY(build_stage(solver, stage, false));
+    start_method(solver, self, 0,
+                 solver->asked.precond ? "it was named" : "it suited the earlier values");
+    return WEFT_OK;
 }
 
 static bool is_same_kind(const matrix_facts *a, const matrix_facts *b) {
@@ -144,18 +149,17 @@ weft_status weft_set_up(weft_solver *solver) {
     solver->hermitian = self->facts.hermitian;
     note_facts(self, solver->matrix);
     const bool named = solver->asked.precond != WEFT_PRECOND_AUTO;
-    if (self->plan.count && (named || (self->solved && is_same_kind(&before, &self->facts))) &&
+    if (self->plan.count && (named || (self->suited && is_same_kind(&before, &self->facts))) &&
         current(self)->shift == 0 && !current(self)->least_squares) {
-        const weft_status status = build_stage(solver, current(self), false);
-        if (!status)
-            start_method(solver, self, 0, named ? "it was named" : "it suited the earlier values");
+        const weft_status status = keep_stage(solver, self);
         if (!can_pass_over(solver, status))
             return status;
     }
     self->plan = weft_make_plan(solver, &self->facts);
-    self->solved = true;
-    self->multigrid_tried = self->noted_scaling = false;
-    return enter_stage(solver, self, 0);
+    self->account = (choice_account){0};
+    self->suited = true;
+    self->noted_scaling = false;
+    return enter_stage(solver, self);
 }
 
 /* Factors that do not solve the system are those of a singular matrix. The stage becomes the next
@@ -175,20 +179,23 @@ static bool plan_for_singular(const weft_solver *solver, choice *self) {
 
 /* Goes to the next method or stage. `round->go_on` says whether there was one. */
 static weft_status move_on(weft_solver *solver, choice *self, weft_round *round, const char *why) {
-    const bool is_direct = solver->chosen.precond == WEFT_PRECOND_DIRECT;
+    const bool is_direct = solver->chosen.precond == WEFT_PRECOND_DIRECT && !current(self)->earned;
     const bool has_method =
         weft_method_for(solver, &self->facts, self->attempt + 1) != WEFT_METHOD_AUTO;
     /* On trial, only a breakdown is the method's fault rather than the preconditioner's. */
     const bool keeps_stage = has_method && (!current(self)->budget ||
                                             (round->stop == BROKE_DOWN && !self->plan.may_factor));
-    round->go_on = keeps_stage || (is_direct ? plan_for_singular(solver, self)
-                                             : self->stage + 1 < self->plan.count);
+    round->go_on =
+        keeps_stage || (is_direct ? plan_for_singular(solver, self) : self->plan.count > 1);
     if (!round->go_on)
         return WEFT_OK;
     weft_appendf(&self->reasons, "  left after %" PRId64 " iterations, at a residual of %.1e: %s\n",
                  self->spent, round->residual, why);
+    self->moved = true;
+    if (solver->chosen.precond == WEFT_PRECOND_DIRECT)
+        self->account.refused_flops = INFINITY;
     if (!keeps_stage)
-        return enter_stage(solver, self, self->stage + !is_direct);
+        return is_direct ? enter_stage(solver, self) : leave_stage(solver, self);
     start_method(solver, self, self->attempt + 1, "it is sturdier");
     return WEFT_OK;
 }
@@ -250,22 +257,22 @@ static weft_status judge_answer(weft_solver *solver, choice *self, weft_round *r
         round->go_on = true;
         return WEFT_OK;
     }
-    if (!weft_is_badly_scaled(&self->facts))
+    /* ILU that stands in for a factorization shows the error better than any scaling does. */
+    const bool stands_in = solver->chosen.precond == WEFT_PRECOND_ILU && self->plan.may_factor;
+    if (!stands_in && !weft_is_badly_scaled(&self->facts))
         return WEFT_OK;
     double scaled;
-    WEFT_TRY(weft_scaled_residual(solver, round->x, round->r, &scaled));
+    WEFT_TRY((stands_in ? weft_preconditioned_residual : weft_scaled_residual)(solver, round->x,
+                                                                               round->r, &scaled));
     const double allowed = SCALED_SLACK * fmax(round->target, epsilon);
     if (!(scaled > allowed))
         return WEFT_OK;
     round->target = round->residual * fmax(allowed / scaled / 4, epsilon);
     if (self->refusals++ >= MOST_REFUSALS)
-        return self->plan.may_factor ? move_on(solver, self, round, "small rows stayed wrong")
-                                     : WEFT_OK;
+        return self->plan.may_factor ? move_on(solver, self, round, "x stayed in doubt") : WEFT_OK;
     if (!self->noted_scaling)
-        weft_appendf(
-            &self->reasons,
-            "  going on past the tolerance: with all rows weighed alike the residual is %.1e\n",
-            scaled);
+        weft_appendf(&self->reasons, "  going on past the tolerance: %s the residual is %.1e\n",
+                     stands_in ? "preconditioned," : "with all rows weighed alike", scaled);
     self->noted_scaling = round->go_on = true;
     return WEFT_OK;
 }
@@ -280,11 +287,36 @@ static void set_budget(const weft_solver *solver, choice *self, weft_round *roun
     }
 }
 
+/* Between columns, the stage may give way to one that suits a solver in such use better. */
+static weft_status review_stage(weft_solver *solver, choice *self) {
+    choice_stage *stage = current(self), earned;
+    const choice_effort effort = self->account.stage;
+    /* A column's count in the histories is made before the first one begins. */
+    if (stage->precond == WEFT_PRECOND_DEFLATED_JACOBI && solver->histories.count >= TOGETHER / 2 &&
+        weft_suits_columns(solver->matrix)) {
+        stage->precond = WEFT_PRECOND_JACOBI;
+        stage->reason = "with it, the columns can share each product";
+        return enter_stage(solver, self);
+    }
+    if (stage->earned && stage->precond == WEFT_PRECOND_AMG &&
+        weft_multigrid_disappoints(&self->account)) {
+        weft_appendf(&self->reasons, "  left after %.0f solves: it was no quicker\n",
+                     effort.solves);
+        return leave_stage(solver, self);
+    }
+    if (!weft_earn_stage(&self->account, solver, &self->facts, &earned))
+        return WEFT_OK;
+    weft_put_stage_first(&self->plan, earned);
+    return enter_stage(solver, self);
+}
+
 weft_status weft_plan_round(weft_solver *solver, weft_round *round) {
     choice *self = solver->choice;
     if (solver->asked.solver != WEFT_METHOD_AUTO)
         return WEFT_OK;
     self->spent += round->iterations;
+    if (!round->all_iterations && !round->rounds && !round->converged && !solver->asked.precond)
+        WEFT_TRY(review_stage(solver, self));
     if (!round->rounds) {
         self->spent = self->refusals = 0;
         self->next_look = current(self)->first_look;
@@ -293,9 +325,23 @@ weft_status weft_plan_round(weft_solver *solver, weft_round *round) {
         WEFT_TRY(judge_answer(solver, self, round));
     else if (round->rounds)
         WEFT_TRY(judge_progress(solver, self, round));
-    self->solved = round->converged;
     set_budget(solver, self, round);
     return WEFT_OK;
+}
+
+void weft_note_column(weft_solver *solver, const weft_round *round, double reduction) {
+    choice *self = solver->choice;
+    /* The stage is not to blame for a limit that the caller set, unless it is the last resort. */
+    const bool cut_short =
+        round->ending == WEFT_CANCELLED || round->ending == WEFT_PRECISION_LIMIT ||
+        (round->ending == WEFT_ITERATION_LIMIT && solver->asked.max_iter && self->plan.count > 1);
+    self->suited = round->converged || cut_short || solver->asked.solver != WEFT_METHOD_AUTO;
+    /* A column without a round of its own shared its products with others, for a third the work. */
+    if (round->all_iterations && !self->moved)
+        weft_book_column(&self->account, solver,
+                         (double)round->all_iterations / (round->rounds ? 1 : 3),
+                         -log10(fmin(fmax(reduction, DBL_EPSILON), 1)));
+    self->moved = false;
 }
 
 void weft_release_choice(weft_solver *solver) {

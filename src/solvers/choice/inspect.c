@@ -109,16 +109,30 @@ weft_status weft_inspect(weft_solver *solver, matrix_facts *facts) {
     return status;
 }
 
+/* This vector is free between rounds. */
+static void *room_of(const weft_solver *solver) {
+    return solver->work.vectors.items[1];
+}
+
+static weft_status compare_room_with(weft_solver *solver, const void *x, double *ratio) {
+    double norm, x_norm;
+    WEFT_TRY(weft_norm_of(solver, room_of(solver), &norm));
+    WEFT_TRY(weft_norm_of(solver, x, &x_norm));
+    *ratio = norm / x_norm;
+    return WEFT_OK;
+}
+
 weft_status weft_scaled_residual(weft_solver *solver, const void *x, const void *r,
                                  double *scaled) {
-    void *room = solver->work.vectors.items[1]; /* which is free between rounds */
-    double r_norm, x_norm;
     WEFT_TRY(divide_by_rows(solver->queue, each_diagonal_entry(solver), view_of(solver->matrix), r,
-                            room));
-    WEFT_TRY(weft_norm_of(solver, room, &r_norm));
-    WEFT_TRY(weft_norm_of(solver, x, &x_norm));
-    *scaled = r_norm / x_norm;
-    return WEFT_OK;
+                            room_of(solver)));
+    return compare_room_with(solver, x, scaled);
+}
+
+weft_status weft_preconditioned_residual(weft_solver *solver, const void *x, const void *r,
+                                         double *scaled) {
+    WEFT_TRY(weft_precond_apply(solver->preconditioner, r, room_of(solver)));
+    return compare_room_with(solver, x, scaled);
 }
 
 static weft_status measure_mean(weft_solver *solver, const weft_round *round, void *vectors[2],
