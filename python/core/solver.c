@@ -2,6 +2,7 @@
 #include "core.h"
 
 #include <weft/bindings.h>
+#include <weft/choice.h>
 
 static const char system_name[] = "weft system";
 
@@ -224,7 +225,8 @@ static PyObject *describe(PyObject *Py_UNUSED(module), PyObject *capsule) {
         return NULL;
     char text[16384];
     const weft_status status = weft_solver_describe(system->solver, text, sizeof text);
-    return status ? outcome(status) : PyUnicode_FromString(text);
+    return status ? outcome(status)
+                  : PyUnicode_FromFormat("%s%s", weft_solver_reasons(system->solver), text);
 }
 
 PyMethodDef solver_functions[] = {{"create", create, METH_VARARGS, NULL},

@@ -251,5 +251,5 @@ class Solver:
         return self._system.reports()
 
     def describe(self) -> str:
-        """Lines for a person, on the preconditioner that was built."""
+        """Lines for a person, on what was chosen and why, and on the preconditioner."""
         return _core.describe(self._system.handle)

@@ -1,0 +1,1 @@
+#define AFTER CHECK(y[n - 1] == 2)

@@ -1,0 +1,2 @@
+static double total;
+#define AFTER CHECK(total == 2 * n)

@@ -1,0 +1,2 @@
+static weft_matrix *a, *p;
+#define BEFORE a = p = A

@@ -1,0 +1,1 @@
+static sig_atomic_t interrupted;
