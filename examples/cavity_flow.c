@@ -18,7 +18,7 @@ typedef struct {
 WEFT_KERNEL(list_laplacian, (int, n), (int32_t *, rows), (int32_t *, columns), (double *, values)) {
     WEFT_FOR(j, i) {
         const int32_t cell = (int32_t)weft_linear_id(), strides[5] = {0, -1, 1, -n, n};
-        const bool open[5] = {false, i > 0, i<n - 1, j> 0, j < n - 1};
+        const bool open[5] = {false, i != 0, i != n - 1, j != 0, j != n - 1};
         for (int64_t k = 0, first = 5 * (int64_t)cell; k < 5; ++k) {
             rows[first + k] = cell;
             columns[first + k] = open[k] ? cell + strides[k] : cell;

@@ -122,8 +122,12 @@ static weft_status prepare(weft_queue *queue, const weft_domain *domain,
     plan->to_host = results->count > 0;
     plan->control = queue->control;
     plan->mailbox = queue->mailbox;
-    return queue->device->info.wide ? weft_bind_kernel(queue->device, kernel, &launch->entry)
-                                    : WEFT_OK;
+    if (queue->device->info.wide)
+        return weft_bind_kernel(queue->device, kernel, &launch->entry);
+    if (!launch->code->run[WEFT_ISA_BASELINE])
+        return weft_fail(WEFT_INVALID_DEVICE, "kernel %s has no code for the CPU (WEFT_WIDE_ONLY)",
+                         kernel->item.name);
+    return WEFT_OK;
 }
 
 static weft_status collect(weft_queue *queue, const host_results *results) {

@@ -1,5 +1,5 @@
-/* No CPU runs these kernels, so one instruction set will do. */
-#define WEFT_SINGLE_ISA 1
+/* The sort on a wide device. */
+#define WEFT_WIDE_ONLY 1
 #include "algorithms/sort/tiles.h"
 #include "algorithms/sort/sort.h"
 

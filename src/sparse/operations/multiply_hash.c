@@ -1,5 +1,5 @@
 /* The matrix product with hash tables: its first pass, and the shapes of both. */
-#define WEFT_SINGLE_ISA 1
+#define WEFT_WIDE_ONLY 1
 #include "sparse/operations/multiply_hash.h"
 WEFT_MODULE(count_hash)
 

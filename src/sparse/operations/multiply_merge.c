@@ -1,5 +1,5 @@
 /* The matrix product by merging: its first pass, and when it is the better way. */
-#define WEFT_SINGLE_ISA 1
+#define WEFT_WIDE_ONLY 1
 #include "sparse/operations/multiply_merge.h"
 WEFT_MODULE(count_merge)
 

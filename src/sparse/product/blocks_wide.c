@@ -1,5 +1,5 @@
 /* The patterns product with dense blocks on a wide device: a thread for each node. */
-#define WEFT_SINGLE_ISA 1 /* no CPU runs these */
+#define WEFT_WIDE_ONLY 1
 #include "sparse/product/patterns.h"
 
 #define KERNELS "sparse/product/blocks_wide_kernels.h"

@@ -1,5 +1,5 @@
 /* The sliced product on a wide device: a thread for each row. */
-#define WEFT_SINGLE_ISA 1 /* no CPU runs these */
+#define WEFT_WIDE_ONLY 1
 #include "sparse/product/sliced.h"
 
 #define KERNELS "sparse/product/sliced_wide_kernels.h"

@@ -92,7 +92,10 @@ WEFT_INLINE int64_t weft_run_end_(const weft_context *context, int64_t run, int6
                       (k##_weft_partial *)partial, scratch);                                  \
     }
 
-#if defined(__x86_64__) && !defined(WEFT_SINGLE_ISA)
+#if defined(WEFT_WIDE_ONLY)
+#define WEFT_VARIANTS_(k)
+#define WEFT_VARIANT_LIST_(k) NULL, NULL, NULL
+#elif defined(__x86_64__) && !defined(WEFT_SINGLE_ISA)
 #define WEFT_AVX2_ "avx2,fma,bmi,bmi2,lzcnt,popcnt,f16c"
 #define WEFT_AVX512_ WEFT_AVX2_ ",avx512f,avx512vl,avx512bw,avx512dq,avx512cd"
 #define WEFT_VARIANTS_(k)                                                   \
