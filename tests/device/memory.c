@@ -95,17 +95,18 @@ TEST(large_unaligned_copies_and_fills_touch_only_their_bytes) {
 }
 
 TEST(the_pool_reuses_blocks_and_keeps_count) {
-    char *first, *again, *shared;
+    char *first, *again, *shared, *shared_again;
     assert_ok(weft_memory_trim(test_queue));
     assert_ok(weft_new(test_queue, &first, 1 << 20));
     assert_int_equal(usage().used, 1 << 20);
-    assert_ok(weft_free(test_queue, first));
-    assert_true(usage().used == 0 && usage().pooled == 1 << 20);
     assert_ok(weft_new_shared(test_queue, &shared, 1 << 20));
+    weft_free_all(test_queue, first, shared);
+    assert_ok(weft_wait(test_queue));
+    assert_true(usage().used == 0 && usage().pooled == 2 << 20);
+    assert_ok(weft_new_shared(test_queue, &shared_again, 1 << 20));
     assert_ok(weft_new(test_queue, &again, (1 << 20) - 100));
-    assert_true(again == first && shared != first);
-    assert_ok(weft_free(test_queue, again));
-    assert_ok(weft_free(test_queue, shared));
+    assert_true(again == first && shared_again == shared);
+    weft_free_all(test_queue, again, shared_again);
     assert_int_equal(usage().peak, 2 << 20);
     assert_ok(weft_memory_trim(test_queue));
     assert_true(usage().peak == 0 && usage().pooled == 0);

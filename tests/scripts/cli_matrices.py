@@ -38,8 +38,9 @@ class RealMatrices(CliTest):
     def test_each_is_solved(self):
         with open(SHARED / "matrices" / "index.tsv") as index:
             rows = list(csv.DictReader(index, delimiter="\t"))
-        # A CPU that stands in for a GPU is slow, so it gets the small ones.
-        largest = 750 if os.environ.get("WEFT_DEVICE") == "opencl" else math.inf
+        # A sanitized build, or a CPU that stands in for a GPU, is slow and gets the small ones.
+        slow = os.environ.get("WEFT_DEVICE") == "opencl" or "WEFT_TEST_SLOW_BUILD" in os.environ
+        largest = 750 if slow else math.inf
         for row in rows:
             if row["class"] != "pattern" and int(row["rows"]) <= largest:
                 with self.subTest(row["name"]):
