@@ -1,0 +1,2 @@
+enum { nodes = n };
+static double xyz[3 * nodes];
