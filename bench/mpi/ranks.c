@@ -149,11 +149,12 @@ int main(int argc, char **argv) {
     else if (rank == 0)
         printf("%s %s: ranks %d, iterations %d, rows %.0f, ghosts %.0f, peak MB %.1f, neighbours "
                "%.0f; messages, kB, reductions: set-up %.0f %.0f %.0f, iteration %.1f %.1f %.1f; "
-               "mean messages an iteration %.1f\n",
+               "mean messages an iteration %.1f; buffers %s\n",
                argv[1], argv[2], ranks, (int)report.iterations, counts[ROWS], counts[GHOSTS],
                counts[PEAK_MB], counts[NEIGHBOURS], counts[SETUP], counts[SETUP + 1],
                counts[SETUP + 2], counts[STEP], counts[STEP + 1], counts[STEP + 2],
-               counts[MEAN_MESSAGES] / ranks);
+               counts[MEAN_MESSAGES] / ranks,
+               weft_mpi_count_traffic(mpi).device_buffers ? "direct" : "staged");
     weft_mpi_destroy(mpi);
     MPI_Finalize();
     return status != WEFT_OK;
