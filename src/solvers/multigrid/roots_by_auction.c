@@ -115,7 +115,7 @@ WEFT_KERNEL(settle_bids, (weft_csr, csr), (int32_t *, roots), (auction, sale)) {
             const row_share share = share_of(list, sale, turn);
             int won = 0;
             FOR_SHARE(csr, share, k)
-            won += (weft_csr_column(csr, k) != share.row) &
+            won += (int)(weft_csr_column(csr, k) != share.row) &
                    (sale.bids[weft_csr_column(csr, k)] == bid_of(share.row));
             weft_atomic_add(list.tallies + (turn >> sale.lane_bits), won);
         }
