@@ -16,18 +16,21 @@ typedef struct {
 static weft_status write_table(FILE *stream, const void *solver) {
     fputs("column,iteration,residual\n", stream);
     const double *residuals;
-    for (int64_t column = 0, count; (residuals = weft_solver_history(solver, column, &count)); ++column)
+    for (int64_t column = 0, count; (residuals = weft_solver_history(solver, column, &count));
+         ++column)
         for (int64_t i = 0; i < count; ++i) {
             char number[WEFT_DECIMAL_MAX_REAL + 1] = "inf";
-if (isfinite(residuals[i])) *weft_decimal_print_real(number, residuals[i]) = 0;
-fprintf(stream, "%" PRId64 ",%" PRId64 ",%s\n", column, i, number);
+            if (isfinite(residuals[i]))
+                *weft_decimal_print_real(number, residuals[i]) = 0;
+            fprintf(stream, "%" PRId64 ",%" PRId64 ",%s\n", column, i, number);
         }
     return WEFT_OK;
 }
 
 static void measure(plot *self) {
     const double *residuals;
-    for (int64_t column = 0, count; (residuals = weft_solver_history(self->solver, column, &count)); ++column)
+    for (int64_t column = 0, count; (residuals = weft_solver_history(self->solver, column, &count));
+         ++column)
         for (int64_t i = 0; i < count; ++i) {
             self->last = weft_max(self->last, i);
             if (residuals[i] > 0 && isfinite(residuals[i])) {
@@ -60,7 +63,8 @@ static void draw_axes(FILE *stream, const plot *self) {
         fprintf(stream,
                 "<path d=\"M%ld %dv%d\" stroke=\"#ddd\"/>"
                 "<text x=\"%ld\" y=\"%d\">%" PRId64 "</text>\n",
-                x_of(self, iteration), TOP, HEIGHT, x_of(self, iteration), TOP + HEIGHT + 18, iteration);
+                x_of(self, iteration), TOP, HEIGHT, x_of(self, iteration), TOP + HEIGHT + 18,
+                iteration);
     fprintf(stream,
             "<text x=\"%d\" y=\"%d\">iteration</text>\n"
             "<text transform=\"translate(16 %d) rotate(-90)\">relative residual</text>\n",
@@ -68,10 +72,14 @@ static void draw_axes(FILE *stream, const plot *self) {
 }
 
 static void draw_curves(FILE *stream, const plot *self) {
-    static const char *const colours[] = {"#123c69", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
+    static const char *const colours[] = {"#123c69", "#d55e00", "#009e73",
+                                          "#cc79a7", "#e69f00", "#56b4e9"};
     const double *residuals;
-    for (int64_t column = 0, count; (residuals = weft_solver_history(self->solver, column, &count)); ++column) {
-        fprintf(stream, "<polyline fill=\"none\" stroke-width=\"2\" stroke-linejoin=\"round\" stroke=\"%s\" points=\"",
+    for (int64_t column = 0, count; (residuals = weft_solver_history(self->solver, column, &count));
+         ++column) {
+        fprintf(stream,
+                "<polyline fill=\"none\" stroke-width=\"2\" stroke-linejoin=\"round\" "
+                "stroke=\"%s\" points=\"",
                 colours[column % (sizeof colours / sizeof *colours)]);
         for (int64_t i = 0; i < count; ++i)
             fprintf(stream, "%ld,%ld ", x_of(self, i), y_of(self, log10(residuals[i])));
@@ -95,13 +103,14 @@ static weft_status write_plot(FILE *stream, const void *contents) {
 }
 
 static weft_status check(const weft_solver *solver, const char *path) {
-    return solver && path ? WEFT_OK : weft_fail(WEFT_INVALID_VALUE, "the solver or the path is NULL");
+    return solver && path ? WEFT_OK
+                          : weft_fail(WEFT_INVALID_VALUE, "the solver or the path is NULL");
 }
 
 weft_status weft_write_history(const char *path, const weft_solver *solver) {
     WEFT_TRY(check(solver, path));
     WEFT_TRY(weft_decimal_prepare());
-return weft_replace_file(path, write_table, solver);
+    return weft_replace_file(path, write_table, solver);
 }
 
 weft_status weft_plot_history(const char *path, const weft_solver *solver, const char *title) {
