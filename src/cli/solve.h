@@ -62,6 +62,8 @@ weft_status read_system(const request *wanted, job *work);
 /* Its last step: b and the guess, complex if either is or `work->a`. `read` gives `rows` rows. */
 typedef weft_status dense_reader(const char *path, int64_t rows, weft_host_dense *dense);
 weft_status read_vectors(const request *wanted, int64_t rows, dense_reader *read, job *work);
+/* Refuses the files to write that cannot be. */
+weft_status check_outputs(const request *wanted);
 
 /* solve_watch.c: the progress line and Ctrl-C, through the options' callback. */
 void start_watching(const solve_front *front, weft_options *options);

@@ -81,12 +81,16 @@ static weft_status check_output(const char *path) {
     return weft_fail(WEFT_BAD_FILE, "%s: cannot write: %s", path, strerror(errno));
 }
 
+weft_status check_outputs(const request *wanted) {
+    WEFT_TRY(check_output(wanted->output));
+    WEFT_TRY(check_output(wanted->history));
+    return check_output(wanted->plot);
+}
+
 /* The outputs and a device that was named come first, so that a mistake shows before a long solve.
  */
 static weft_status load(const request *wanted, job *work) {
-    WEFT_TRY(check_output(wanted->output));
-    WEFT_TRY(check_output(wanted->history));
-    WEFT_TRY(check_output(wanted->plot));
+    WEFT_TRY(check_outputs(wanted));
     if (!leaves_device_open(wanted))
         WEFT_TRY(weft_queue_create(wanted->device, &work->queue));
     WEFT_TRY(read_system(wanted, work));

@@ -58,6 +58,8 @@ class Ranks(CliTest):
         done = on_ranks(2, "solve", "gallery:poisson7:4", "--rhs", rhs)
         self.assert_refused(done, "b.mtx: it has 7 rows")
         self.assertEqual(done.stderr.count("weft: "), 1)
+        done = on_ranks(2, "solve", self.folder / "unread.mtx", "-o", self.folder / "no" / "x.mtx")
+        self.assert_refused(done, "x.mtx: cannot write")
         done = on_ranks(2, "solve", "gallery:porous7:9", "--solver=cg", "--max-iter=1", "--json")
         self.assertEqual((done.returncode, json.loads(done.stdout)["iterations"]), (1, 1))
 

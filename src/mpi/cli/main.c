@@ -30,7 +30,10 @@ static weft_status read_matrix(const char *source, job *work) {
 
 static weft_status load(const request *wanted, job *work) {
     WEFT_TRY(weft_mpi_create(MPI_COMM_WORLD, wanted->device, &mpi));
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &work->ranks);
+    WEFT_TRY(weft_mpi_agree(mpi, rank ? WEFT_OK : check_outputs(wanted))); /* rank 0 writes */
     weft_queue *queue = work->queue = weft_mpi_queue(mpi);
     const double start = weft_seconds();
     WEFT_TRY(read_matrix(wanted->source, work));
