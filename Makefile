@@ -17,7 +17,7 @@ test:
 	@sh cmake/install_packages.sh test
 	@$(MAKE) --no-print-directory all
 	$(BUILD) --target tests
-	ctest --preset default -j $(JOBS)
+	ctest --preset default -j $(JOBS) $(CTEST_FLAGS)
 	@for backend in cuda opencl nvrtc; do \
 	    WEFT_TEST_EVERY_DEVICE=1 build/tests/test_on_device $$backend true || [ $$? = 77 ] || exit; \
 	done
