@@ -1,10 +1,12 @@
 # Each bench/*.c is a driver for bench/run.py. Weft's side is built as a user's program would be.
 # bench/peers/NAME.c, if there is one, is its peer in plain OpenMP, with the compiler's best flags.
+# A long driver has the rest of its files in bench/NAME/.
 file(GLOB bench_sources CONFIGURE_DEPENDS *.c)
 add_custom_target(benchmarks)
 foreach(source ${bench_sources})
   get_filename_component(name ${source} NAME_WE)
-  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
+  file(GLOB parts CONFIGURE_DEPENDS ${name}/*.c)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source} ${parts})
   target_compile_definitions(bench_${name} PRIVATE _GNU_SOURCE)
   target_link_libraries(bench_${name} PRIVATE weft)
   add_dependencies(benchmarks bench_${name})
