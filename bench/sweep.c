@@ -3,8 +3,10 @@
  *     bench_sweep [-f FAMILIES] [-i INPUTS] [-t TYPES] [-n ROWS] [-k PATTERNS] [-c SECONDS] [-w N]
  *
  * Lists are separated by spaces. -n has the matrices' rows, ascending; arrays are 16 times as long.
- * -k has shell patterns for INPUT/TYPE/CASE. A case is not run at a size where it is expected to
- * take longer than -c, and is ended after ten times that. -w is the number of worst cases to list.
+ * -k has shell patterns for INPUT/TYPE/CASE, and one that starts with ! leaves cases out. A
+ * preconditioner's stages need its set-up, and reading needs writing. A case is not run at a size
+ * where it is expected to take longer than -c, and is ended after ten times that. -w is the number
+ * of worst cases to list.
  *
  * The floor is the time to copy a case's bytes, or that of one launch. Growth is that of the time
  * over that of the size, so 1 is linear. */

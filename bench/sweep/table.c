@@ -91,12 +91,14 @@ static void print_row(const result *r) {
            r->floor * 1e6, ratio(r), r->growth, r->note);
 }
 
+/* The last pattern that fits decides. */
 static bool matches(const char *label) {
     char pattern[WORD];
+    bool wanted = false;
     for (const char *rest = limits.patterns; next_word(&rest, pattern);)
-        if (!fnmatch(pattern, label, 0))
-            return true;
-    return false;
+        if (!fnmatch(pattern + (*pattern == '!'), label, 0))
+            wanted = *pattern != '!';
+    return wanted;
 }
 
 /* Sizes ascend. A case ends at the one where it fails, or would take longer than the cap. */
