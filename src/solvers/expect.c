@@ -12,6 +12,7 @@ typedef struct {
     const char *const *untyped;
     const char *const *working; /* wanted in the matrix's type */
     const char *const *single;  /* wanted in single precision */
+    const char *const *half;    /* wanted in half precision, for a real matrix */
 } module_set;
 
 #define MODULES(...)        \
@@ -24,16 +25,18 @@ static const module_set krylov = {
             "sliced_layout", "tile_scan/*_uint32_t", "tile_scan/*_uint64_t", "elements/*_uint32_t"),
     MODULES("patterns_build", "patterns_wide", "csr_product", "sliced_wide", "sliced_fill",
             "blocks_wide", "cg", "bicgstab", "refine"),
-    MODULES(NULL)};
+    MODULES(NULL), MODULES(NULL)};
 
 static const module_set multigrid = {
     MODULES("multigrid_pays", "multigrid_measure", "multigrid_nodes", "multigrid_weights",
             "multigrid_roots_by_auction", "multigrid_aggregate", "multigrid_prolongator",
-            "multigrid_coarsest", "measure_factors", "count_merge", "count_hash", "multiply_heavy",
-            "transpose", "submatrix", "narrow", "vector_moves", "tile_sort/*_uint32_t_4"),
+            "multigrid_coarsest", "deflated_jacobi", "measure_factors", "count_merge", "count_hash",
+            "multiply_heavy", "transpose", "submatrix", "narrow", "vector_moves",
+            "tile_sort/*_uint32_t_4"),
     MODULES("multiply_merge", "multiply_hash", "multigrid_cycle"),
     MODULES("patterns_wide", "csr_product", "sliced_wide", "sliced_fill", "blocks_wide",
-            "multigrid_cycle")};
+            "multigrid_cycle"),
+    MODULES("patterns_wide", "sliced_wide", "sliced_fill", "blocks_wide")};
 
 static void add_patterns(weft_text *patterns, const char *const *modules, const char *suffix) {
     for (; *modules; ++modules)
@@ -46,6 +49,8 @@ static void add_set(weft_text *patterns, const module_set *set, weft_scalar scal
     add_patterns(patterns, set->untyped, "");
     add_patterns(patterns, set->working, suffixes[scalar]);
     add_patterns(patterns, set->single, suffixes[complex_type ? WEFT_C64 : WEFT_F32]);
+    if (!complex_type)
+        add_patterns(patterns, set->half, "_f16");
 }
 
 void weft_expect_solve(const weft_matrix *matrix, weft_precond precond) {

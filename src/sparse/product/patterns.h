@@ -10,6 +10,7 @@
 
 #include "sparse/product/product.h"
 WEFT_EMBED("sparse/product/patterns.h")
+WEFT_EMBED("sparse/product/patterns_nodes.h")
 
 enum { MAX_CONSTANTS = 32, MAX_COMMON = 32, MAX_BLOCK = 4, MAX_PATTERN_ENTRIES = 512 };
 enum {
@@ -120,6 +121,7 @@ typedef struct {
     int64_t value_count, table_entries; /* the constants are among the values */
 } patterns_record;
 
+weft_status weft_refill_patterns(weft_matrix *matrix);
 weft_status weft_patterns_multiply_wide(weft_matrix *matrix, const weft_product *product,
                                         double *dots);
 weft_status weft_blocks_multiply_wide(weft_matrix *matrix, const weft_product *product,

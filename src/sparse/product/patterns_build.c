@@ -287,18 +287,6 @@ weft_status weft_try_patterns(weft_matrix *matrix, bool constants_only) {
     return status == WEFT_UNSUPPORTED || status == WEFT_OUT_OF_MEMORY ? WEFT_OK : status;
 }
 
-/* The old patterns still hold if the constants have stayed, and the mirrors are still equal. */
-static weft_status refill(weft_matrix *matrix) {
-    patterns_record *record = matrix->form;
-    record->plan.factor = record->form.others.factor = matrix->narrowed.factor;
-    const builder build = {.matrix = matrix, .queue = matrix->queue, .plan = record->plan};
-    int fit = true;
-    if (record->form.slots)
-        WEFT_TRY(RUN(&build, renew_values, build.plan.nodes, record->form, true, NULL));
-    WEFT_TRY(RUN(&build, renew_values, build.plan.nodes, record->form, false, &fit));
-    return fit ? WEFT_OK : does_not_pay();
-}
-
 static void release(weft_matrix *matrix) {
     patterns_form *form = matrix->form;
     if (!form)
@@ -320,4 +308,5 @@ static weft_status multiply(weft_matrix *matrix, const weft_product *product, do
                : weft_patterns_multiply_wide(matrix, product, dots);
 }
 
-const weft_form weft_patterns_form = {"patterns", build_form, refill, release, multiply, true};
+const weft_form weft_patterns_form = {"patterns", build_form, weft_refill_patterns,
+                                      release,    multiply,   true};

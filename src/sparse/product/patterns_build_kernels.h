@@ -1,16 +1,8 @@
-#include "sparse/product/patterns.h"
-#include "sparse/product/rows.h"
+#include "sparse/product/patterns_nodes.h"
 
 #include <weft/kernel/bits.h>
 WEFT_MODULE(patterns_build)
 WEFT_FORWARD(SCALAR)
-
-#define VALUE(k) T(narrowed_entry)(plan.csr, plan.factor, plan.source_is_single, k)
-/* The place in the CSR of element (a, c) of a node's entry k. */
-#define ELEMENT(span, k, a, c) ((span).begin + ((a) * (span).length + (k)) * block + (c))
-#define EACH_ELEMENT(a, c)          \
-    for (int a = 0; a < block; ++a) \
-        for (int c = 0; c < block; ++c)
 
 WEFT_KERNEL(T(sample_values), (pattern_plan, plan), (void *, sample)) {
     WEFT_FOR(i)
@@ -22,15 +14,6 @@ WEFT_INLINE int T(constant_of)(pattern_plan plan, scalar_t value) {
         if (s_same(((const scalar_t *)plan.values)[c - MAX_CONSTANTS], value))
             return c;
     return -1;
-}
-
-/* A node's rows in the CSR, if they could be made of blocks. Else its length is -1. */
-WEFT_INLINE node_span T(span_of)(pattern_plan plan, int32_t node, int block) {
-    node_span span = {weft_csr_start(plan.csr, node * block), -1};
-    const int64_t entries = weft_csr_start(plan.csr, (node + 1) * block) - span.begin;
-    if (entries <= plan.max_entries * block && (int)entries % (block * block) == 0)
-        span.length = (int)entries / (block * block);
-    return span;
 }
 
 /* Gives entry k, when called for each from the row's end. A GPU's threads are a row apart, and
@@ -69,13 +52,6 @@ WEFT_INLINE int T(mirror_slot)(pattern_plan plan, int32_t node, node_span span, 
     for (int later = at + 1; same && plan.constants && later <= last; ++later)
         slot -= T(constant_of)(plan, VALUE(theirs.begin + later)) >= 0;
     return same && slot < plan.slots ? slot : -1;
-}
-
-WEFT_INLINE void T(store_entry)(pattern_plan plan, int32_t place, node_span span, int k,
-                                scalar_t value, int block) {
-    EACH_ELEMENT(a, c)
-    ((scalar_t *)plan.values)[place + (a * block + c) * plan.stride] =
-        block > 1 ? VALUE(ELEMENT(span, k, a, c)) : value;
 }
 
 /* Works out a node's pattern from its end, so that the upper entries take the first slots whatever
@@ -122,12 +98,6 @@ WEFT_INLINE row_summary T(walk)(pattern_plan plan, int32_t node, bool store, pat
     return summary;
 }
 
-/* Calls a function whose last argument is the block size. The usual sizes get code of their own. */
-#define BY_BLOCK(function, ...)                                     \
-    (plan.block == 1                  ? T(function)(__VA_ARGS__, 1) \
-     : plan.block == 3 && !IS_COMPLEX ? T(function)(__VA_ARGS__, 3) \
-                                      : T(function)(__VA_ARGS__, plan.block))
-
 WEFT_INLINE bool T(is_made_of_blocks)(pattern_plan plan, int32_t node, node_span span, int block) {
     bool blocks = true;
     for (int a = 1; a < block; ++a)
@@ -144,7 +114,7 @@ WEFT_KERNEL(T(sample_rows), (pattern_plan, plan), (row_summary *, sample)) {
     WEFT_FOR(i) {
         const int32_t node =
             (int32_t)(scramble(i / RUN_ROWS + 1) % (plan.nodes - RUN_ROWS + 1) + i % RUN_ROWS);
-        sample[i] = BY_BLOCK(walk, plan, node, false, NULL);
+        sample[i] = T(walk)(plan, node, false, NULL, plan.block);
         if (!T(is_made_of_blocks)(plan, node, T(span_of)(plan, node, plan.block), plan.block))
             sample[i].hash = 0;
     }
@@ -208,18 +178,6 @@ WEFT_KERNEL(T(write_patterns), (pattern_plan, plan), (pattern_set, set), (patter
     }
 }
 
-WEFT_INLINE bool T(holds_entry)(pattern_plan plan, pattern_entry entry, int32_t node,
-                                node_span span, int k, scalar_t value, int block) {
-    const scalar_t *stored = (const scalar_t *)plan.values;
-    if (block == 1)
-        return s_same(stored[value_index(entry, node)], value);
-    bool same = true;
-    EACH_ELEMENT(a, c)
-    same &= s_same(stored[element_index(entry, node, block, plan.stride, a, c)],
-                   VALUE(ELEMENT(span, k, a, c)));
-    return same;
-}
-
 /* Whether the pattern gives back exactly the node's rows. */
 WEFT_INLINE bool T(reproduces)(pattern_plan plan, const pattern_entry *pattern, int32_t node,
                                int block) {
@@ -259,40 +217,5 @@ WEFT_KERNEL(T(assign_ids), (pattern_plan, plan), (pattern_set, set),
             ((uint32_t *)form.ids)[row] = id;
         if (!id)
             weft_atomic_add(&set.used[2], 1);
-    }
-}
-
-/* Stores the node's new values in its own slots, or else checks all the others: its constants and
- * its mirrors. Its columns are known to fit the pattern, so they only tell its entries from those
- * of the mask. */
-WEFT_INLINE bool T(renew)(pattern_plan plan, const pattern_entry *pattern, int32_t node, bool store,
-                          int block) {
-    const node_span span = T(span_of)(plan, node, block);
-    const pattern_entry *next = pattern + 1, *end = next + pattern->shift;
-    const pattern_entry common = {0, CONSTANT_PLACE};
-    int32_t own_place = 0;
-    bool same = true;
-    for (int k = span.length - 1; k >= 0; --k) {
-        const bool in_mask =
-            pattern->place &&
-            (next == end || next->shift != weft_csr_column(plan.csr, span.begin + k) - node);
-        const pattern_entry entry = in_mask ? common : *next++;
-        const scalar_t value = VALUE(ELEMENT(span, k, 0, 0));
-        if (entry.place == own_place) {
-            if (store)
-                T(store_entry)(plan, own_place + node, span, k, value, block);
-            own_place += block * block * plan.stride;
-        } else if (!store)
-            same &= T(holds_entry)(plan, entry, node, span, k, value, block);
-    }
-    return same;
-}
-
-WEFT_KERNEL(T(renew_values), (pattern_plan, plan), (patterns_form, form), (bool, store),
-            WEFT_ALL(fit)) {
-    WEFT_FOR(row) {
-        const uint32_t id = pattern_id(&form, row);
-        if (id)
-            weft_reduce_all(fit, BY_BLOCK(renew, plan, form.table + id, (int32_t)row, store));
     }
 }

@@ -58,7 +58,7 @@ WEFT_INLINE void T(sliced_cpu_rows)(WEFT_CONTEXT, sliced_form form, weft_product
         for (int64_t slice = block * SLICES; slice < (block + 1) * SLICES; ++slice)
             if (form.run == 1)
                 T(sum_slice)(form, product.x, slice, first, 1, sums);
-            else if (form.run == 3)
+            else if (form.run == 3 && !IS_COMPLEX)
                 T(sum_slice)(form, product.x, slice, first, 3, sums);
             else
                 T(sum_slice)(form, product.x, slice, first, form.run, sums);
