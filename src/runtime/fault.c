@@ -51,11 +51,25 @@ static weft_status report_kernel_error(weft_queue *queue) {
                      fault.file, fault.line, kernel_name(fault.kernel_id), fault.item, text);
 }
 
-weft_status weft_take_error(weft_queue *queue) {
+static weft_status take_kernel_error(weft_queue *queue) {
     const volatile weft_mailbox *mail = queue->mail;
+    return mail->raised || mail->misused_kernel ? report_kernel_error(queue) : WEFT_OK;
+}
+
+/* The error is returned only here, and so is printed for programs that check only their waits. */
+weft_status weft_debug_wait(weft_queue *queue) {
+    if (queue->recording)
+        return WEFT_OK;
+    WEFT_TRY(weft_drain(queue));
+    const weft_status status = take_kernel_error(queue);
+    if (status)
+        fprintf(stderr, "WEFT_DEBUG: %s\n", weft_message());
+    return status;
+}
+
+weft_status weft_take_error(weft_queue *queue) {
     /* Both are cleared. A refusal is reported first, as later kernels may fail because of it. */
-    weft_status status =
-        mail->raised || mail->misused_kernel ? report_kernel_error(queue) : WEFT_OK;
+    weft_status status = take_kernel_error(queue);
     if (queue->refusal) {
         status =
             weft_fail(queue->refusal, "%s",

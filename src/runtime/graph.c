@@ -7,7 +7,6 @@
 struct weft_graph {
     weft_queue *queue;
     WEFT_ARRAY(weft_command) commands; /* launches own their arguments */
-    WEFT_ARRAY(const void *) freed;
     void *native;
 };
 
@@ -33,16 +32,6 @@ weft_status weft_record(weft_graph *graph, const weft_command *command) {
         return WEFT_OK;
     free(arguments);
     return weft_no_host_memory();
-}
-
-weft_status weft_free_with_graph(weft_graph *graph, const void *pointer) {
-    weft_block block;
-    bool live = weft_lookup_block(graph->queue->device, pointer, &block) && block.base == pointer;
-    for (size_t i = 0; i < graph->freed.count; ++i)
-        live &= graph->freed.items[i] != pointer;
-    if (!live)
-        return weft_not_allocated(graph->queue->device, pointer);
-    return weft_push(&graph->freed, pointer) ? WEFT_OK : weft_no_host_memory();
 }
 
 static weft_status lower(weft_graph *graph) {
@@ -80,8 +69,11 @@ weft_status weft_graph_launch(weft_graph *graph) {
         ++queue->submitted;
         return queue->device->backend->launch_graph(queue, graph->native);
     }
-    for (size_t i = 0; i < graph->commands.count; ++i)
+    const bool debug = weft_get_settings()->debug;
+    for (size_t i = 0; i < graph->commands.count; ++i) {
         WEFT_TRY(weft_submit(queue, &graph->commands.items[i]));
+        WEFT_TRY(debug ? weft_debug_wait(queue) : WEFT_OK);
+    }
     return WEFT_OK;
 }
 
@@ -95,9 +87,7 @@ void weft_graph_destroy(weft_graph *graph) {
     for (size_t i = 0; i < graph->commands.count; ++i)
         if (graph->commands.items[i].kind == WEFT_LAUNCH)
             free(graph->commands.items[i].launch.arguments);
-    for (size_t i = 0; i < graph->freed.count; ++i)
-        weft_free(graph->queue, graph->freed.items[i]);
+    weft_pool_give_kept(graph->queue, graph);
     free(graph->commands.items);
-    free(graph->freed.items);
     free(graph);
 }

@@ -161,5 +161,7 @@ weft_status weft_launch(weft_queue *queue, const weft_domain *domain, weft_kerne
         status = weft_submit(queue, &command);
     if (status)
         return weft_remember_refusal(queue, status);
-    return results.count ? collect(queue, &results) : WEFT_OK;
+    if (results.count)
+        return collect(queue, &results);
+    return weft_get_settings()->debug ? weft_debug_wait(queue) : WEFT_OK;
 }

@@ -59,8 +59,7 @@ weft_status weft_free(weft_queue *queue, const void *pointer) {
     if (!pointer)
         return WEFT_OK;
     WEFT_TRY(weft_check_queue(queue));
-    return queue->recording ? weft_free_with_graph(queue->recording, pointer)
-                            : weft_pool_give(queue, pointer);
+    return weft_pool_give(queue, pointer);
 }
 
 bool weft_reaches(weft_queue *queue, const void *pointer) {

@@ -136,25 +136,37 @@ weft_status weft_pool_take(weft_queue *queue, weft_memory_kind kind, size_t byte
     return take(queue, kind, bytes, base);
 }
 
-weft_status weft_not_allocated(const weft_device *device, const void *pointer) {
-    return weft_fail(WEFT_INVALID_VALUE, "weft_free: %p is not a live allocation on %s", pointer,
-                     device->info.id);
+static void give(weft_queue *queue, weft_block *block) {
+    block->keeper = queue->recording;
+    if (block->keeper)
+        return;
+    block->live = false;
+    block->owner = queue;
+    block->freed_at = queue->submitted;
+    queue->device->use.used -= block->capacity;
+    queue->device->use.pooled += block->capacity;
 }
 
 weft_status weft_pool_give(weft_queue *queue, const void *base) {
     weft_device *device = queue->device;
     pthread_mutex_lock(&device->lock);
     weft_block *block = weft_find_block(device, base);
-    const bool valid = block && block->live && block->base == base;
-    if (valid) {
-        block->live = false;
-        block->owner = queue;
-        block->freed_at = queue->submitted;
-        device->use.used -= block->capacity;
-        device->use.pooled += block->capacity;
-    }
+    const bool valid = block && block->live && !block->keeper && block->base == base;
+    if (valid)
+        give(queue, block);
     pthread_mutex_unlock(&device->lock);
-    return valid ? WEFT_OK : weft_not_allocated(device, base);
+    return valid ? WEFT_OK
+                 : weft_fail(WEFT_INVALID_VALUE, "weft_free: %p is not a live allocation on %s",
+                             base, device->info.id);
+}
+
+void weft_pool_give_kept(weft_queue *queue, const weft_graph *graph) {
+    weft_device *device = queue->device;
+    pthread_mutex_lock(&device->lock);
+    for (size_t i = 0; i < device->blocks.count; ++i)
+        if (device->blocks.items[i].keeper == graph)
+            give(queue, &device->blocks.items[i]);
+    pthread_mutex_unlock(&device->lock);
 }
 
 void weft_pool_trim(weft_device *device) {

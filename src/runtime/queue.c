@@ -102,9 +102,8 @@ weft_status weft_run(weft_queue *queue, const weft_command *command) {
     atomic_store_explicit(&queue->submitted, queue->submitted + 1, memory_order_relaxed);
     if (command->kind == WEFT_LAUNCH && is_verified(queue, command))
         return weft_run_verified(queue, command);
-    WEFT_TRY(settings->profile ? weft_run_profiled(queue, command)
-                               : queue->device->backend->submit(queue, command));
-    return settings->debug && command->kind == WEFT_LAUNCH ? weft_wait(queue) : WEFT_OK;
+    return settings->profile ? weft_run_profiled(queue, command)
+                             : queue->device->backend->submit(queue, command);
 }
 
 weft_status weft_submit(weft_queue *queue, const weft_command *command) {

@@ -25,6 +25,7 @@ typedef struct {
     bool live;
     weft_queue *owner;    /* allocated it or, once it is free, may still be using it */
     uint64_t freed_at;    /* the owner's count of submissions then */
+    weft_graph *keeper;   /* was being recorded when it was freed, and keeps it live */
     weft_queue *borrower; /* OpenCL: has taken this shared block from the host */
 } weft_block;
 
@@ -184,8 +185,9 @@ weft_block *weft_find_block(weft_device *device, const void *pointer);
 /* Copies out the live block that holds `pointer`. */
 bool weft_lookup_block(weft_device *device, const void *pointer, weft_block *block);
 weft_status weft_pool_take(weft_queue *queue, weft_memory_kind kind, size_t bytes, void **base);
+/* While the queue is recording, the graph keeps the block until weft_pool_give_kept. */
 weft_status weft_pool_give(weft_queue *queue, const void *base);
-weft_status weft_not_allocated(const weft_device *device, const void *pointer);
+void weft_pool_give_kept(weft_queue *queue, const weft_graph *graph);
 void weft_pool_trim(weft_device *device);
 /* Counts a queue in or out. It must be idle when it leaves. */
 void weft_pool_join(weft_queue *queue);
@@ -201,15 +203,16 @@ weft_status weft_may_wait(const weft_queue *queue, const char *what);
 weft_status weft_drain(weft_queue *queue);
 /* Returns and clears the error that the queue holds. */
 weft_status weft_take_error(weft_queue *queue);
+/* For WEFT_DEBUG: waits, and returns and clears the error of the latest kernel. */
+weft_status weft_debug_wait(weft_queue *queue);
 /* Makes the queue's next wait return this failure as well. */
 weft_status weft_remember_refusal(weft_queue *queue, weft_status status);
 
 /* Records the command if the queue is recording, and runs it if not. */
 weft_status weft_submit(weft_queue *queue, const weft_command *command);
-/* Runs it, with whatever debugging and profiling the settings ask for. */
+/* Runs it, with whatever verifying and profiling the settings ask for. */
 weft_status weft_run(weft_queue *queue, const weft_command *command);
 weft_status weft_record(weft_graph *graph, const weft_command *command);
-weft_status weft_free_with_graph(weft_graph *graph, const void *pointer);
 
 /* Checks the domain, and fills in the launch's tiles, threads and shared bytes. */
 weft_status weft_plan_tiles(const weft_device_info *device, const weft_domain *domain,
