@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from harness import BUILD, DEVICE, ROOT, Case, main
+from harness import BUILD, DEVICE, ROOT, Case, main, together
 
 on_a_device = unittest.skipIf(DEVICE == "cpu", "the CPU is the reference")
 
@@ -20,7 +20,9 @@ class Tools(Case):
 
     def test_debug_makes_a_launch_return_its_own_error(self):
         self.assertEqual(self.probe(3, status=1)["launch"], "ok")
-        self.assertEqual(self.probe(3, status=1, WEFT_DEBUG=1)["launch"], "kernel error")
+        found = self.probe(3, WEFT_DEBUG=1)  # whose last wait does not report it again
+        self.assertEqual(found["launch"], "kernel error")
+        self.assertRegex(found["errors"], "^WEFT_DEBUG: .*kernel lopsided, item 0: mode 3\n$")
 
     def test_strict_mode_rounds_every_operation(self):
         unfused = max(abs(1 / (i + 3) * (i + 3) - 1) for i in range(499 * 601))
@@ -95,6 +97,15 @@ class Cache(Case):
             self.assertEqual(self.use(cache), total)
             for path, text in damaged.items():
                 self.assertTrue(path.read_bytes() != text)
+        for path in entries:
+            path.chmod(0o666)
+        self.use(cache)
+        self.assertEqual([path for path in entries if path.stat().st_mode & 0o022], [])
+
+    @unittest.skipUnless(DEVICE.startswith("cuda"), "build_precompiled.py has a stand-in")
+    def test_sixteen_processes_start_on_an_empty_cache(self):
+        totals = together(16, lambda: self.probe(WEFT_CACHE_DIR=self.folder / "cache")["total"])
+        self.assertEqual(totals, 16 * [self.probe()["total"]])
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 SKIPPED = 77
@@ -51,6 +52,12 @@ class Case(unittest.TestCase):
         done = self.call(program, *arguments, status=status, **environment)
         lines = dict(line.split(" ", 1) for line in done.stdout.splitlines())
         return {**lines, "errors": done.stderr}
+
+
+def together(count, function):
+    """The results of so many calls at once."""
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(lambda _: function(), range(count)))
 
 
 def main():

@@ -42,9 +42,9 @@ static weft_status make_directories(char *path, mode_t mode) {
 
 /* An entry is code that will run, so no one but this user and root may be able to plant it. Naming
  * a site's cache extends that trust to its owner and group. */
-static bool is_trusted(const char *directory, bool of_site) {
+static bool is_trusted(const char *path, bool of_site) {
     struct stat status;
-    if (stat(directory, &status) || status.st_mode & S_IWOTH)
+    if (stat(path, &status) || status.st_mode & S_IWOTH)
         return false;
     return of_site ||
            ((status.st_uid == geteuid() || !status.st_uid) && !(status.st_mode & S_IWGRP));
@@ -69,7 +69,8 @@ static bool load_from(const char *directory, bool of_site, const weft_text *key,
     const size_t header = sizeof stored + key->count + 1;
     weft_text file = {0};
     /* A miss is no failure, so it must not replace the thread's message. */
-    bool valid = !access(path, R_OK) && !weft_append_file(&file, path) && file.count > header &&
+    bool valid = is_trusted(path, of_site) && !access(path, R_OK) &&
+                 !weft_append_file(&file, path) && file.count > header &&
                  !memcmp(file.items + sizeof stored, key->items, key->count + 1);
     if (valid) {
         memcpy(&stored, file.items, sizeof stored);
@@ -97,6 +98,9 @@ bool weft_cache_load(const char *named, const weft_text *key, weft_text *binary)
 
 static weft_status write_entry(FILE *stream, const void *contents) {
     const cache_entry *entry = contents;
+    struct stat file; /* whatever the umask, or the mode of the entry that it replaces */
+    if (!fstat(fileno(stream), &file))
+        fchmod(fileno(stream), file.st_mode & 0644);
     const uint32_t sum = checksum(entry->binary->items, entry->binary->count);
     fwrite(&sum, sizeof sum, 1, stream);
     fwrite(entry->key->items, 1, entry->key->count + 1, stream);
