@@ -45,7 +45,10 @@ static weft_status open_queue(weft_mpi *mpi, const char *name) {
 }
 
 static bool knows_cuda(void) {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
+#if defined(MPIX_GPU_SUPPORT_CUDA) /* MPICH, whose other query can abort before version 4 */
+    int supported = 0;
+    return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported;
+#elif defined(MPIX_CUDA_AWARE_SUPPORT)
     return MPIX_Query_cuda_support();
 #else
     return false;
@@ -67,11 +70,16 @@ static weft_status choose_buffers(weft_mpi *mpi) {
 }
 
 static weft_status copy_communicator(MPI_Comm comm, weft_mpi *mpi) {
-    int started, finished, between_groups;
+    int started, finished, threading, on_main_thread, between_groups;
     MPI_Initialized(&started);
     MPI_Finalized(&finished);
     if (!started || finished)
         return weft_fail(WEFT_INVALID_VALUE, "MPI is not running: call MPI_Init first");
+    MPI_Query_thread(&threading);
+    MPI_Is_thread_main(&on_main_thread);
+    if (threading < MPI_THREAD_SERIALIZED && !on_main_thread)
+        return weft_fail(WEFT_INVALID_VALUE, "only the thread that started MPI may use it, unless "
+                                             "it asked for MPI_THREAD_SERIALIZED");
     if (comm == MPI_COMM_NULL || MPI_Comm_test_inter(comm, &between_groups) || between_groups)
         return weft_fail(WEFT_INVALID_VALUE, "the communicator is null, or joins two groups");
     WEFT_TRY(weft_mpi_check(MPI_Comm_dup(comm, &mpi->all)));

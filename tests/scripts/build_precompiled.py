@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import BUILD, CFLAGS, LIBS, ROOT, Case, main
+from harness import BUILD, CFLAGS, LIBS, ROOT, Case, main, together
 
 SOURCES = ROOT / "tests" / "programs" / "precompiled"
 NO_NVRTC = {"WEFT_NVRTC": "/missing"}
@@ -69,6 +69,17 @@ class Precompiled(Case):
         self.app()
         self.precompile("-o", "site")
         self.app(WEFT_CACHE_DIR="empty", WEFT_SITE_CACHE="site", **NO_NVRTC)
+
+    def test_sixteen_processes_start_on_an_empty_cache(self):
+        self.assertEqual(together(16, lambda: self.app().stdout), 16 * ["loaded\ncuda:0\n"])
+        (entry,) = (self.folder / "own").iterdir()
+        written = entry.stat().st_ino
+        self.app()
+        self.assertEqual(entry.stat().st_ino, written)
+
+    def test_a_gpu_that_the_compiler_does_not_know_is_not_usable(self):
+        self.assertRegex(self.app(status=1, MOCK_GPU=77).stderr, "not usable: NVRTC .* sm_770")
+        self.assertEqual(self.app(MOCK_GPU=77, WEFT_DEVICE="auto").stdout, "cpu\n")
 
     def test_bad_requests_are_named(self):
         (self.folder / "file").touch()

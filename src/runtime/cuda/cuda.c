@@ -193,6 +193,7 @@ static weft_status record_event(weft_event *event) {
 }
 
 static weft_status wait_event(weft_event *event) {
+    IN_CONTEXT(event->queue->device);
     return CU(EventSynchronize, event->native);
 }
 

@@ -7,6 +7,8 @@
 
 #define NVRTC_FUNCTIONS(X)                                                                  \
     X(Version, nvrtcVersion, (int *, int *))                                                \
+    X(GetNumSupportedArchs, nvrtcGetNumSupportedArchs, (int *))                             \
+    X(GetSupportedArchs, nvrtcGetSupportedArchs, (int *))                                   \
     X(CreateProgram, nvrtcCreateProgram,                                                    \
       (void **, const char *, const char *, int, const char *const *, const char *const *)) \
     X(DestroyProgram, nvrtcDestroyProgram, (void **))                                       \
@@ -19,7 +21,7 @@
 
 /* What to compile for when there is no GPU to ask. */
 enum { DEFAULT_ARCHITECTURE = 90 };
-enum { OLDEST_CUDA = 12 };
+enum { OLDEST_CUDA = 12, NVRTC_ERROR_OUT_OF_MEMORY = 1 };
 
 static struct { NVRTC_FUNCTIONS(WEFT_CUDA_MEMBER) } nvrtc;
 static int loaded_version; /* 1000 * major + 10 * minor */
@@ -61,10 +63,10 @@ static weft_status fetch(void *program, int (*get_size)(void *, size_t *),
                                      : WEFT_OK;
 }
 
-/* The options that decide what a binary holds, with room for three more. */
+/* The options that decide what a binary holds, with room for four more. */
 typedef struct {
     char target[32];
-    const char *items[9];
+    const char *items[10];
     int count;
 } option_list;
 
@@ -78,6 +80,9 @@ static void list_options(int architecture, option_list *options) {
 }
 
 static weft_status compile(option_list options, const char *text, weft_text *binary) {
+    /* NVRTC would raise the process's limit and put it back, which threads that compile at once
+     * get wrong. */
+    options.items[options.count++] = "-modify-stack-limit=false";
     /* -minimal, which halves the time for a small module, came with 12.4. */
     if (loaded_version >= 12040)
         options.items[options.count++] = "-minimal";
@@ -88,7 +93,10 @@ static weft_status compile(option_list options, const char *text, weft_text *bin
     if (nvrtc.CreateProgram(&program, text, "weft", 0, NULL, NULL))
         return weft_no_host_memory();
     weft_status status;
-    if (nvrtc.CompileProgram(program, options.count, options.items)) {
+    const int result = nvrtc.CompileProgram(program, options.count, options.items);
+    if (result == NVRTC_ERROR_OUT_OF_MEMORY)
+        status = weft_no_host_memory();
+    else if (result) {
         status = fetch(program, nvrtc.GetProgramLogSize, nvrtc.GetProgramLog, binary);
         status = status ? status : weft_compile_error("NVRTC", binary->items);
     } else
@@ -130,7 +138,23 @@ static bool find_binary(const weft_device *device, const char *text, weft_text *
     return found;
 }
 
-static weft_status load_nvrtc_for_driver(void) {
+/* Each version drops old architectures, as 13 did sm_70, and knows none that came after it. */
+static weft_status check_architecture(int architecture) {
+    int count = 0, *known;
+    nvrtc.GetNumSupportedArchs(&count);
+    if (!(known = calloc(count + 1, sizeof *known)))
+        return weft_no_host_memory();
+    nvrtc.GetSupportedArchs(known);
+    while (count && known[count - 1] != architecture)
+        --count;
+    free(known);
+    return count ? WEFT_OK
+                 : weft_fail(WEFT_INVALID_DEVICE,
+                             "NVRTC %d.%d cannot compile for sm_%d: set WEFT_NVRTC to one that can",
+                             loaded_version / 1000, loaded_version % 1000 / 10, architecture);
+}
+
+static weft_status load_nvrtc_for(const weft_device *device) {
     WEFT_TRY(load_nvrtc());
     if (driver_cuda() < loaded_version / 1000)
         return weft_fail(
@@ -138,14 +162,14 @@ static weft_status load_nvrtc_for_driver(void) {
             "the driver is for CUDA %d and cannot run what NVRTC %d builds: update it, "
             "or set WEFT_NVRTC to an older NVRTC",
             driver_cuda(), loaded_version / 1000);
-    return WEFT_OK;
+    return check_architecture(architecture_of(device));
 }
 
 weft_status weft_cuda_can_build(const weft_device *device) {
     weft_text binary = {0};
     const bool precompiled = find_binary(device, WEFT_PRECOMPILED_MARK, &binary);
     free(binary.items);
-    if (!precompiled && load_nvrtc_for_driver())
+    if (!precompiled && load_nvrtc_for(device))
         return weft_fail(WEFT_INVALID_DEVICE, "%s, and no cache was precompiled for sm_%d",
                          weft_message(), architecture_of(device));
     return WEFT_OK;
@@ -196,7 +220,7 @@ weft_status weft_cuda_load(weft_device *device, const char *text, void **program
 }
 
 weft_status weft_cuda_build(weft_device *device, const char *text, void **program) {
-    if (device && load_nvrtc_for_driver())
+    if (device && load_nvrtc_for(device))
         return weft_fail(WEFT_COMPILE_ERROR, "it was not precompiled, and cannot be compiled: %s",
                          weft_message());
     if (device)

@@ -52,16 +52,21 @@ extern weft_opencl_api weft_cl;
 enum {
     CL_MEM_OBJECT_ALLOCATION_FAILURE = -4,
     CL_OUT_OF_HOST_MEMORY = -6,
+    CL_BUILD_PROGRAM_FAILURE = -11,
     CL_DEVICE_TYPE_CPU = 2,
     CL_DEVICE_TYPE_GPU = 4,
     CL_DEVICE_TYPE_ACCELERATOR = 8,
     CL_DEVICE_TYPE = 0x1000,
     CL_DEVICE_MAX_COMPUTE_UNITS = 0x1002,
     CL_DEVICE_MAX_WORK_GROUP_SIZE = 0x1004,
+    CL_DEVICE_ADDRESS_BITS = 0x100D,
     CL_DEVICE_MAX_MEM_ALLOC_SIZE = 0x1010,
+    CL_DEVICE_SINGLE_FP_CONFIG = 0x101B,
     CL_DEVICE_GLOBAL_MEM_CACHE_SIZE = 0x101E,
     CL_DEVICE_GLOBAL_MEM_SIZE = 0x101F,
     CL_DEVICE_LOCAL_MEM_SIZE = 0x1023,
+    CL_DEVICE_AVAILABLE = 0x1027,
+    CL_DEVICE_COMPILER_AVAILABLE = 0x1028,
     CL_DEVICE_NAME = 0x102B,
     CL_DRIVER_VERSION = 0x102D,
     CL_DEVICE_VERSION = 0x102F,
@@ -71,6 +76,7 @@ enum {
     CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT = 0x1069,
     CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV = 0x4000,
     CL_DEVICE_SVM_COARSE_GRAIN_BUFFER = 1,
+    CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT = 1 << 7,
     CL_QUEUE_PROPERTIES = 0x1093,
     CL_QUEUE_PROFILING_ENABLE = 2,
     CL_MEM_READ_WRITE = 1,
@@ -87,6 +93,7 @@ typedef struct {
     void *id, *context;
     void *service_queue; /* maps and unmaps blocks that belong to no queue */
     char identity[400];  /* hardware and compiler, for the kernel cache's key */
+    const char *options; /* of its compiler */
     bool caches_itself;
     WEFT_ARRAY(weft_queue *) queues;
     WEFT_ARRAY(void *) reachable; /* every allocation, as last told to a kernel */

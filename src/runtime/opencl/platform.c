@@ -58,6 +58,10 @@ static void string(void *id, unsigned what, char *text, size_t capacity) {
 static const char *missing_feature(void *id, const char *version) {
     if (strncmp(version, "OpenCL 3", 8) < 0)
         return "OpenCL 3.0";
+    if (!number(id, CL_DEVICE_AVAILABLE) || !number(id, CL_DEVICE_COMPILER_AVAILABLE))
+        return "a compiler, or is not available";
+    if (number(id, CL_DEVICE_ADDRESS_BITS) != 64)
+        return "64-bit pointers";
     if (!(number(id, CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER))
         return "shared virtual memory";
     /* NVIDIA's compiler has generic pointers, though its driver says no. */
@@ -106,6 +110,10 @@ weft_status weft_opencl_open(weft_device *device) {
     if (!opencl)
         return weft_no_host_memory();
     opencl->id = id;
+    /* A device that cannot round so refuses the option. */
+    opencl->options = number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+                          ? "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt -w"
+                          : "-cl-std=CL3.0 -w";
     snprintf(opencl->identity, sizeof opencl->identity, "%s, %s, %s", device->info.name, version,
              driver);
     /* Asking PoCL for a binary makes it compile every kernel, which its own cache does on demand.

@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char options[] = "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt -w";
-
 static weft_status report_log(weft_opencl_device *opencl, void *program) {
     size_t size = 0;
     weft_cl.GetProgramBuildInfo(program, opencl->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -21,9 +19,12 @@ static weft_status report_log(weft_opencl_device *opencl, void *program) {
 
 /* Builds `*program`, or releases it. */
 static weft_status build(weft_opencl_device *opencl, void **program) {
-    if (!weft_cl.BuildProgram(*program, 1, &opencl->id, options, NULL, NULL))
+    const int result = weft_cl.BuildProgram(*program, 1, &opencl->id, opencl->options, NULL, NULL);
+    if (!result)
         return WEFT_OK;
-    const weft_status status = report_log(opencl, *program);
+    const weft_status status = result == CL_BUILD_PROGRAM_FAILURE
+                                   ? report_log(opencl, *program)
+                                   : weft_opencl_status(result, "clBuildProgram");
     weft_cl.ReleaseProgram(*program);
     *program = NULL;
     return status;
@@ -75,7 +76,7 @@ weft_status weft_opencl_build(weft_device *device, const char *text, void **prog
     WEFT_TRY(weft_opencl_start(device));
     weft_opencl_device *opencl = device->native;
     weft_text key = {0};
-    weft_appendf(&key, "// %s %s\n%s%s", opencl->identity, options,
+    weft_appendf(&key, "// %s %s\n%s%s", opencl->identity, opencl->options,
                  weft_get_settings()->strict_fp ? "#pragma OPENCL FP_CONTRACT OFF\n" : "", text);
     const weft_status status =
         key.failed ? weft_no_host_memory() : build_keyed(device, &key, !only_compile, program);

@@ -16,7 +16,7 @@ static struct {
     int (*get)(void);
     void (*set)(int);
 } openblas;
-static int open_sections, callers_threads;
+static int open_sections, callers_threads, callers_levels;
 
 static weft_status load(const suitesparse_library *library) {
     char path[sizeof WEFT_SUITESPARSE_LIBRARIES + 32];
@@ -41,15 +41,19 @@ weft_status weft_load_suitesparse(suitesparse_library *library) {
 }
 
 serial_section weft_enter_serial(void) {
-    const serial_section section = {omp_get_max_threads(), omp_get_max_active_levels()};
     pthread_mutex_lock(&lock);
+    serial_section section = {omp_get_max_threads(), omp_get_max_active_levels()};
+    /* Before OpenMP 5.0 the levels belong to the process, so a 0 may be another section's. */
+    if (open_sections && !section.levels)
+        section.levels = callers_levels;
+    callers_levels = section.levels;
     if (!open_sections++ && openblas.set) {
         callers_threads = openblas.get();
         openblas.set(1);
     }
-    pthread_mutex_unlock(&lock);
     omp_set_num_threads(1);
     omp_set_max_active_levels(0); /* CHOLMOD asks for four threads, whatever the setting */
+    pthread_mutex_unlock(&lock);
     return section;
 }
 
@@ -57,9 +61,9 @@ void weft_leave_serial(serial_section section) {
     pthread_mutex_lock(&lock);
     if (!--open_sections && openblas.set)
         openblas.set(callers_threads);
-    pthread_mutex_unlock(&lock);
     omp_set_num_threads(section.threads);
     omp_set_max_active_levels(section.levels);
+    pthread_mutex_unlock(&lock);
 }
 
 #else

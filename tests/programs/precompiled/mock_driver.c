@@ -1,5 +1,5 @@
-/* A stand-in for libcuda.so.1 with one GPU of architecture 90. It runs no kernel, and prints a line
- * for each module that it is given. $MOCK_CUDA is its version, such as 13. */
+/* A stand-in for libcuda.so.1 with one GPU. It runs no kernel, and prints a line for each module
+ * that it is given. $MOCK_CUDA is its version, 13, and $MOCK_GPU its compute capability, 9. */
 #include "runtime/cuda/driver.h"
 
 #include <stdio.h>
@@ -10,9 +10,13 @@ static int succeed(void) {
     return 0;
 }
 
+static int setting(const char *name, int otherwise) {
+    const char *value = getenv(name);
+    return value ? atoi(value) : otherwise;
+}
+
 static int version(int *value) {
-    const char *major = getenv("MOCK_CUDA");
-    *value = 1000 * (major ? atoi(major) : 13);
+    *value = 1000 * setting("MOCK_CUDA", 13);
     return 0;
 }
 
@@ -23,8 +27,8 @@ static int count(int *value) {
 
 static int attribute(int *value, int which, int device) {
     (void)device;
-    *value = which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR            ? 9
-             : which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR          ? 0
+    *value = which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR   ? setting("MOCK_GPU", 9)
+             : which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? 0
              : which == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN ? 1 << 16
                                                                               : 1024;
     return 0;
