@@ -94,3 +94,6 @@ foreach(script ${scripts})
     add_weft_test(host ${name} ${command})
   endif()
 endforeach()
+
+add_subdirectory(faults)
+add_subdirectory(fuzz)
