@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from run import BUILD, HERE, Device, recorded, weft_solve
+from run import BUILD, HERE, default_device, recorded
 
 TOLERANCE = 1e-8
 HYPRE = BUILD / "bench" / "hypre_peer"
@@ -258,8 +258,8 @@ def main() -> None:
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     build = ["cmake", "--build", str(BUILD), "--target", "weft_cli", "bench_multigrid"]
     subprocess.run(build, stdout=subprocess.DEVNULL, check=True)
-    report = weft_solve("gallery:poisson7:4")
-    options.device = Device(report["device"], report["device_name"])
+    options.device = default_device()
+    os.environ["WEFT_DEVICE"] = options.device.id
     options.cores = int(os.environ.get("OMP_NUM_THREADS", len(os.sched_getaffinity(0))))
     cores = f", {options.cores} threads or ranks" if options.device.id == "cpu" else ""
     print(f"{options.device.id}: {options.device.name}{cores}")

@@ -62,6 +62,13 @@ def weft_solve(*arguments: object) -> dict[str, Any]:
     return json.loads(output_of(BUILD / "weft", "solve", "--json", *arguments))
 
 
+def default_device() -> Device:
+    """$WEFT_DEVICE, or the best one. Left to itself, `weft solve` keeps a small system on the CPU."""
+    best = json.loads(output_of(BUILD / "weft", "devices", "--json"))["auto"]
+    report = weft_solve("gallery:poisson7:4", "--device", os.environ.get("WEFT_DEVICE", best))
+    return Device(report["device"], report["device_name"])
+
+
 def has_cuda_peers(device: Device) -> bool:
     if not device.id.startswith("cuda"):
         return False
@@ -187,20 +194,42 @@ def print_suite(results: list[Result]) -> None:
         print(f"  {'geometric mean':39} {statistics.geometric_mean(gains):8.2f}x", flush=True)
 
 
+def scripts(device: Device) -> dict[str, list[str]]:
+    """The suites that are programs of their own, and print their own tables."""
+    on_cpu = {
+        "multigrid": ["multigrid.py", "gallery", "sizes", "steps", "untuned"],
+        "mpi": ["multigrid.py", "ranks"],
+        "real": ["real.py"],
+        "python": ["python.py"],
+        "read": ["read.py"],
+    }
+    on_gpu = {
+        "multigrid": ["multigrid.py", "gallery", "sizes"],
+        "krylov": ["krylov.py", "--device", device.id, "--matrices"],
+    }
+    return on_cpu if device.id == "cpu" else on_gpu
+
+
 def main() -> None:
+    device = default_device()
+    os.environ["WEFT_DEVICE"] = device.id
+    names = [*scripts(device), *SUITES]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (all)")
-    chosen = parser.parse_args().suites or list(SUITES)
-    if not set(chosen) <= set(SUITES):
-        parser.error(f"the suites are {', '.join(SUITES)}")
-    report = weft_solve("gallery:poisson7:4")
-    device = Device(report["device"], report["device_name"])
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(names)} (all)")
+    chosen = parser.parse_args().suites or names
+    if not set(chosen) <= set(names):
+        parser.error(f"the suites for {device.id} are {', '.join(names)}")
     print(
         f"{device.id}: {device.name}. Weft's time, its speed over the fastest peer, and the peers."
     )
     for suite in chosen:
-        print(f"\n{SUITES[suite].__doc__}", flush=True)
-        print_suite([*SUITES[suite](device), *recorded(suite, device)])
+        print(f"\n{suite}: {SUITES[suite].__doc__ if suite in SUITES else ''}", flush=True)
+        if suite in SUITES:
+            print_suite([*SUITES[suite](device), *recorded(suite, device)])
+            continue
+        script, *arguments = scripts(device)[suite]
+        if subprocess.run([sys.executable, HERE / script, *arguments], check=False).returncode:
+            print(f"{suite} failed, or lacks what it needs", file=sys.stderr)
 
 
 if __name__ == "__main__":
