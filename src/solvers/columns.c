@@ -31,6 +31,8 @@ WEFT_END_MODULE
 
 #include "solvers/refine.h"
 
+#include <weft/arrays.h>
+
 enum { FEWEST_TOGETHER = 4, CACHED_ENTRIES = 1 << 19, VECTOR_PASSES = 10 };
 
 typedef struct {
@@ -154,7 +156,7 @@ static weft_status ready_together(weft_solver *solver, bool *ready) {
     if (!work->matrix)
         *work =
             (krylov_work){.matrix = solver->matrix, .options = &solver->chosen, .width = TOGETHER};
-    weft_status status = work->state ? WEFT_OK : weft_new(solver->queue, &work->state, 1);
+    weft_status status = work->state ? WEFT_OK : weft_new_zeroed(solver->queue, &work->state, 1);
     status = status ? status : weft_ready_work(solver, work, NULL, NULL);
     status = status ? status : weft_krylov_need_vectors(work, work->needs.vectors + 1);
     *ready = !status;

@@ -3,6 +3,8 @@
 #include "sparse/ranks.h"
 #include "support/array.h"
 
+#include <weft/arrays.h>
+
 #include <stdlib.h>
 
 static const struct {
@@ -69,7 +71,7 @@ static weft_status create(weft_matrix *matrix, const weft_options *options, weft
     if (!made)
         return weft_no_host_memory();
     *made = (weft_solver){.matrix = matrix, .queue = matrix->queue, .asked = asked};
-    weft_status status = weft_new(made->queue, &made->state, 1);
+    weft_status status = weft_new_zeroed(made->queue, &made->state, 1);
     made->work =
         (krylov_work){.matrix = matrix, .options = &made->chosen, .width = 1, .state = made->state};
     return status ? status : weft_follow_matrix(made);

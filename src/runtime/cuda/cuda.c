@@ -121,8 +121,10 @@ static weft_status open_queue(weft_queue *queue) {
     WEFT_TRY(CU(MemHostAlloc, (void **)&queue->mailbox, sizeof *queue->mailbox,
                 CU_MEMHOSTALLOC_PORTABLE_AND_MAPPED));
     queue->mail = memset(queue->mailbox, 0, sizeof *queue->mailbox);
-    WEFT_TRY(CU(MemAlloc, (void **)&queue->control, sizeof *queue->control + WEFT_PARTIALS_BYTES));
-    return CU(MemsetD8Async, queue->control, 0, sizeof *queue->control, queue->native);
+    /* The partial results are cleared too, as their padding may be read and never written. */
+    const size_t bytes = sizeof *queue->control + WEFT_PARTIALS_BYTES;
+    WEFT_TRY(CU(MemAlloc, (void **)&queue->control, bytes));
+    return CU(MemsetD8Async, queue->control, 0, bytes, queue->native);
 }
 
 static void close_queue(weft_queue *queue) {

@@ -45,6 +45,8 @@ weft_status weft_krylov_descend(krylov_work *work, void *r, const void *q) {
 weft_status weft_cg_start(krylov_work *work, cg_stepper step) {
     void **v = work->vectors.items;
     WEFT_TRY(weft_memset(work->matrix->queue, v[P], 0, weft_vector_bytes(work)));
+    if (is_flexible(work)) /* the first projection reads q, for a sum that is not used */
+        return weft_memset(work->matrix->queue, v[Q], 0, weft_vector_bytes(work));
     if (work->preconditioner)
         return WEFT_OK;
     WEFT_TRY(weft_krylov_descend(work, v[R], v[P]));

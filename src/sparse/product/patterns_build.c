@@ -4,6 +4,8 @@
 #include "sparse/product/patterns.h"
 #include "support/array.h"
 
+#include <weft/arrays.h>
+
 #include <stdlib.h>
 
 #define KERNELS "sparse/product/patterns_build_kernels.h"
@@ -186,7 +188,8 @@ static weft_status allocate_values(builder *build, patterns_form *form) {
     form->block = plan->block;
     form->slots = plan->slots;
     char *storage;
-    WEFT_TRY(weft_new(build->queue, &storage, (MAX_CONSTANTS + count) * build->size));
+    /* A narrow copy reads the slots that no row uses as well. */
+    WEFT_TRY(weft_new_zeroed(build->queue, &storage, (MAX_CONSTANTS + count) * build->size));
     form->values = plan->values = storage + MAX_CONSTANTS * build->size;
     build->value_count = MAX_CONSTANTS + count;
     build->matrix->form_bytes = build->value_count * build->size;
@@ -237,7 +240,7 @@ static weft_status build_with(builder *build, patterns_record *record) {
     form->common = first_constant(build);
     form->id_bytes = table_entries <= UINT8_MAX ? 1 : table_entries <= UINT16_MAX ? 2 : 4;
 
-    WEFT_TRY(weft_new(build->queue, &form->table, table_entries));
+    WEFT_TRY(weft_new_zeroed(build->queue, &form->table, table_entries));
     WEFT_TRY(weft_alloc(build->queue, WEFT_MEMORY_DEVICE, rows, form->id_bytes, &form->ids));
     matrix->form_bytes += table_entries * sizeof *form->table + rows * form->id_bytes;
 
