@@ -51,8 +51,8 @@ TEST(an_error_names_its_place_and_lowest_item) {
              ASSERTION_LINE);
     int *y = device_array(N * sizeof *y);
     for (int step = 1; step < N; step *= 40) {
-        assert_ok(halve(test_queue, weft_range(N), odd_from(31337, step), y, NULL));
-        assert_fails(weft_wait(test_queue), WEFT_KERNEL_ERROR, expected);
+        assert_fails(raised(halve(test_queue, weft_range(N), odd_from(31337, step), y, NULL)),
+                     WEFT_KERNEL_ERROR, expected);
         assert_ok(weft_wait(test_queue));
     }
 }
@@ -70,6 +70,8 @@ TEST(the_other_items_run_and_the_device_stays_usable) {
 }
 
 TEST(the_first_failing_launch_is_the_one_reported) {
+    if (launches_wait())
+        skip();
     const int *late = odd_from(900, N), *early = odd_from(2, N);
     int *y = device_array(N * sizeof *y), first;
     assert_ok(halve(test_queue, weft_range(N), late, y, NULL));
@@ -78,22 +80,23 @@ TEST(the_first_failing_launch_is_the_one_reported) {
 }
 
 TEST(a_helper_raises_with_a_status_of_its_choice) {
-    assert_ok(check_cells(test_queue, weft_span2(1, 50, 2, 42), WEFT_OUT_OF_MEMORY));
-    assert_fails(weft_wait(test_queue), WEFT_OUT_OF_MEMORY,
-                 "kernel check_cells, item 83: 3 5 -9223372036854775808 {}");
+    assert_fails(raised(check_cells(test_queue, weft_span2(1, 50, 2, 42), WEFT_OUT_OF_MEMORY)),
+                 WEFT_OUT_OF_MEMORY, "kernel check_cells, item 83: 3 5 -9223372036854775808 {}");
 }
 
 TEST(raising_ok_is_still_an_error) {
-    assert_ok(check_cells(test_queue, weft_range2(4, 6), WEFT_OK));
-    assert_fails(weft_wait(test_queue), WEFT_KERNEL_ERROR, "item 23:");
+    assert_fails(raised(check_cells(test_queue, weft_range2(4, 6), WEFT_OK)), WEFT_KERNEL_ERROR,
+                 "item 23:");
 }
 
 TEST(a_lane_is_an_item) {
-    assert_ok(check_lanes(test_queue, weft_teams(9, 50, 0)));
-    assert_fails(weft_wait(test_queue), WEFT_KERNEL_ERROR, "item 107: 100% %s of a lane");
+    assert_fails(raised(check_lanes(test_queue, weft_teams(9, 50, 0))), WEFT_KERNEL_ERROR,
+                 "item 107: 100% %s of a lane");
 }
 
 TEST(an_error_stays_in_its_own_queue_and_reaches_its_events) {
+    if (launches_wait())
+        skip();
     weft_queue *other;
     weft_event *event;
     assert_ok(weft_queue_create(NULL, &other));

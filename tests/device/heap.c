@@ -221,15 +221,15 @@ TEST(the_lowest_failing_item_is_reported_with_its_size) {
     const int n = 5000;
     const weft_heap heap = new_heap(MIB);
     int32_t **blocks = device_array(n * sizeof *blocks);
-    assert_ok(ask(test_queue, heavy(n), heap, 1234, 1000000, blocks));
-    assert_fails(weft_wait(test_queue), WEFT_OUT_OF_MEMORY,
+    assert_fails(raised(ask(test_queue, heavy(n), heap, 1234, 1000000, blocks)), WEFT_OUT_OF_MEMORY,
                  "item 1234: the heap has no room for 4004936 bytes");
     assert_memory_equal(from_device(blocks, n * sizeof *blocks), host_array(n * sizeof *blocks),
                         n * sizeof *blocks);
     static const int64_t absurd[] = {-1, INT64_MAX / 2};
     for (int i = 0; i < 2; ++i) {
-        assert_ok(ask(test_queue, heavy(1), heap, 0, absurd[i], blocks));
-        assert_fails(weft_heap_acquire(heap), WEFT_OUT_OF_MEMORY, "negative or overflows");
+        const weft_status launched = ask(test_queue, heavy(1), heap, 0, absurd[i], blocks);
+        assert_fails(launches_wait() ? launched : weft_heap_acquire(heap), WEFT_OUT_OF_MEMORY,
+                     "negative or overflows");
     }
     weft_heap_destroy(heap);
 }

@@ -118,9 +118,9 @@ TEST(an_array_that_does_not_fit_leaves_nothing_behind) {
     weft_heap heap;
     assert_ok(weft_heap_create(test_queue, 1 << 20, &heap));
     void **box = device_array(sizeof *box);
-    assert_ok(
-        make_box(test_queue, weft_range(1), heap, 3, to_device(extents, sizeof extents), box));
-    assert_fails(weft_wait(test_queue), WEFT_OUT_OF_MEMORY, "no room for 2016 bytes");
+    assert_fails(raised(make_box(test_queue, weft_range(1), heap, 3,
+                                 to_device(extents, sizeof extents), box)),
+                 WEFT_OUT_OF_MEMORY, "no room for 2016 bytes");
     assert_null(*(void **)from_device(box, sizeof *box));
     assert_int_equal(blocks_in(heap), 0);
     weft_heap_destroy(heap);
@@ -139,8 +139,8 @@ TEST(an_index_out_of_bounds_is_caught_and_harms_nothing) {
     int **rows = weft_jagged_new(heap, int, 3, 5);
     assert_ok(weft_heap_release(heap));
     for (int i = 0; i < 3; ++i) {
-        assert_ok(bump(test_queue, weft_range(5000), rows, cases[i].r, cases[i].c));
-        assert_fails(weft_wait(test_queue), WEFT_KERNEL_ERROR, cases[i].message);
+        assert_fails(raised(bump(test_queue, weft_range(5000), rows, cases[i].r, cases[i].c)),
+                     WEFT_KERNEL_ERROR, cases[i].message);
     }
     assert_ok(weft_heap_acquire(heap));
     for (int i = 0; i < 15; ++i)
@@ -158,8 +158,8 @@ TEST(a_double_free_is_caught_and_harms_nothing) {
         assert_ok(make_box(test_queue, weft_range(n), heap, 1, to_device(lengths + i, 8), rows));
         assert_ok(free_again(test_queue, weft_range(n), heap, rows));
         assert_ok(weft_wait(test_queue));
-        assert_ok(free_again(test_queue, weft_range(n), heap, rows));
-        assert_fails(weft_wait(test_queue), WEFT_KERNEL_ERROR, "item 300: a block was freed twice");
+        assert_fails(raised(free_again(test_queue, weft_range(n), heap, rows)), WEFT_KERNEL_ERROR,
+                     "item 300: a block was freed twice");
         assert_non_null(strstr(weft_message(), "jagged.c:"));
         assert_int_equal(blocks_in(heap), 300 * (i + 1));
     }

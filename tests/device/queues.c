@@ -191,8 +191,7 @@ TEST(a_graph_copies_from_the_host_afresh_and_raises_errors) {
     weft_graph *graph = recorded();
     for (int turn = 0; turn < 4; ++turn) {
         value = turn % 2 ? UINT32_MAX : 0;
-        assert_ok(weft_graph_launch(graph));
-        assert_int_equal(weft_wait(test_queue), value ? WEFT_KERNEL_ERROR : WEFT_OK);
+        assert_int_equal(raised(weft_graph_launch(graph)), value ? WEFT_KERNEL_ERROR : WEFT_OK);
     }
     weft_graph_destroy(graph);
 }

@@ -160,12 +160,12 @@ TEST(ids_go_past_32_bits) {
 TEST(the_wrong_rank_is_reported_and_runs_nothing) {
     const size_t bytes = 64 * sizeof(visit);
     visit *log = device_array(bytes);
-    assert_ok(visit2(test_queue, weft_range(8), log));
-    assert_fails(weft_wait(test_queue), WEFT_INVALID_VALUE, "kernel visit2 loops over a 2D range");
-    assert_ok(visit1(test_queue, weft_range3(2, 2, 2), log));
-    assert_fails(weft_wait(test_queue), WEFT_INVALID_VALUE, "kernel visit1 loops over a 1D range");
-    assert_ok(visit3(test_queue, weft_teams(2, 4, 0), log));
-    assert_fails(weft_wait(test_queue), WEFT_INVALID_VALUE, "kernel visit3 loops over a 3D range");
+    assert_fails(raised(visit2(test_queue, weft_range(8), log)), WEFT_INVALID_VALUE,
+                 "kernel visit2 loops over a 2D range");
+    assert_fails(raised(visit1(test_queue, weft_range3(2, 2, 2), log)), WEFT_INVALID_VALUE,
+                 "kernel visit1 loops over a 1D range");
+    assert_fails(raised(visit3(test_queue, weft_teams(2, 4, 0), log)), WEFT_INVALID_VALUE,
+                 "kernel visit3 loops over a 3D range");
     assert_memory_equal(from_device(log, bytes), host_array(bytes), bytes);
 }
 

@@ -64,6 +64,8 @@ TEST(indices_have_any_integer_type_and_one_or_two_sides) {
 }
 
 TEST(an_index_that_is_too_high_is_reported_and_passed_over) {
+    if (launches_wait()) /* and so no plan is made */
+        skip();
     const int32_t cells[] = {1, 2, 0, 1}, values[] = {1, 2, 4, 8}, expected[] = {4, 9, 0};
     const int32_t *indices = to_device(cells, sizeof cells);
     weft_scatter *plan;

@@ -113,9 +113,8 @@ TEST(kernels_take_subviews_and_raise_bad_ones) {
             wanted += (COLUMNS - 1 - i) * x[j + i * ROWS];
         assert_true(got[j] == wanted);
     }
-    assert_ok(weigh_rows(test_queue, weft_range(ROWS + 1), matrix, sums, COLUMNS - 1));
-    assert_fails(weft_wait(test_queue), WEFT_INVALID_VALUE,
-                 "index 40 is outside the extent 40 of dimension 0");
+    assert_fails(raised(weigh_rows(test_queue, weft_range(ROWS + 1), matrix, sums, COLUMNS - 1)),
+                 WEFT_INVALID_VALUE, "index 40 is outside the extent 40 of dimension 0");
 }
 
 TEST(slices_drop_dimensions) {

@@ -38,8 +38,7 @@ static weft_status mark_shifted(int64_t dj, int64_t di) {
     grid all, middle;
     assert_ok(weft_view_wrap(&all, device_array(BYTES), WEFT_ROW_MAJOR, SIDE, SIDE));
     assert_ok(weft_subview(&middle, all, weft_between(2, 6), weft_between(1, 6)));
-    assert_ok(mark(test_queue, weft_range2(4, 5), middle, dj, di));
-    const weft_status status = weft_wait(test_queue);
+    const weft_status status = raised(mark(test_queue, weft_range2(4, 5), middle, dj, di));
     const int *got = from_device(all.data, BYTES);
     for (int at = 0; at < SIDE * SIDE; ++at) {
         const int64_t j = at / SIDE - 2, i = at % SIDE - 1;
@@ -63,8 +62,7 @@ TEST(a_bad_index_is_named_and_the_device_goes_on) {
 TEST(the_wrong_number_of_indices_is_raised) {
     grid line;
     assert_ok(weft_view_wrap(&line, device_array(BYTES), WEFT_ROW_MAJOR, SIDE));
-    assert_ok(mark(test_queue, weft_range2(1, 1), line, 0, 0));
-    assert_fails(weft_wait(test_queue), WEFT_KERNEL_ERROR,
+    assert_fails(raised(mark(test_queue, weft_range2(1, 1), line, 0, 0)), WEFT_KERNEL_ERROR,
                  "2 indices for the 1 dimensions of view cells");
     assert_int_equal(*(int *)from_device(line.data, sizeof(int)), 0);
 }
@@ -74,14 +72,14 @@ TEST(a_bad_read_gives_zeros_even_from_an_empty_view) {
     double *masses = device_array(3 * sizeof *masses);
     particles cloud;
     assert_ok(weft_view_wrap(&cloud, to_device(stored, sizeof stored), WEFT_ROW_MAJOR, 2));
-    assert_ok(weigh(test_queue, weft_range(3), cloud, masses));
-    assert_fails(weft_wait(test_queue), WEFT_KERNEL_ERROR, "index 2 is outside the extent 2");
+    assert_fails(raised(weigh(test_queue, weft_range(3), cloud, masses)), WEFT_KERNEL_ERROR,
+                 "index 2 is outside the extent 2");
     const double wanted[] = {1, 2, 0};
     assert_memory_equal(from_device(masses, sizeof wanted), wanted, sizeof wanted);
 
     assert_ok(weft_view_wrap(&cloud, NULL, WEFT_ROW_MAJOR, 0));
-    assert_ok(weigh(test_queue, weft_range(1), cloud, masses));
-    assert_fails(weft_wait(test_queue), WEFT_KERNEL_ERROR, "index 0 is outside the extent 0");
+    assert_fails(raised(weigh(test_queue, weft_range(1), cloud, masses)), WEFT_KERNEL_ERROR,
+                 "index 0 is outside the extent 0");
     assert_true(*(double *)from_device(masses, sizeof *masses) == 0);
 }
 

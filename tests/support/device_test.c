@@ -35,6 +35,17 @@ void *from_device(const void *device, size_t bytes) {
     return array;
 }
 
+bool launches_wait(void) {
+    const char *debug = getenv("WEFT_DEBUG");
+    return debug && !strcmp(debug, "1");
+}
+
+weft_status raised(weft_status launched) {
+    const weft_status waited = weft_wait(test_queue);
+    assert_ok(launches_wait() ? waited : launched);
+    return launches_wait() ? launched : waited;
+}
+
 const weft_device_info *test_device(void) {
     return weft_device_describe(weft_queue_device(test_queue));
 }

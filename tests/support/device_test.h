@@ -24,6 +24,11 @@ void *device_array(size_t bytes);                    /* zeroed */
 void *to_device(const void *host, size_t bytes);     /* a copy */
 void *from_device(const void *device, size_t bytes); /* a copy, after a wait */
 
+/* The error that a launch's kernel raises. The next wait must report it, except under WEFT_DEBUG=1,
+ * where the launch must. */
+weft_status raised(weft_status launched);
+bool launches_wait(void);
+
 const weft_device_info *test_device(void);
 bool on_backend(const char *name);
 
