@@ -43,6 +43,11 @@ struct weft_preconditioner {
      * last done, and in the latest solve. */
     double first_pace, fresh_pace, last_pace;
     bool stale; /* it has been kept for values that it was not made from */
+
+    /* Optional: `apply` for eight interleaved columns. Before each solve with it, `widen` takes the
+     * memory for that. It keeps none if it gives WEFT_OUT_OF_MEMORY, or WEFT_UNSUPPORTED. */
+    weft_status (*widen)(weft_preconditioner *self);
+    weft_status (*apply_interleaved)(weft_preconditioner *self, const void *r, void *z);
 };
 
 /* Builds the preconditioner that `options->precond` names, which must not be WEFT_PRECOND_AUTO. */

@@ -23,8 +23,10 @@ static krylov_needs needs(const krylov_work *work) {
     return (krylov_needs){.vectors = VECTORS};
 }
 
+/* Several lanes always store it. Under a preconditioner it equals p, so that takes it. */
 static void *fused_scaled_p(const krylov_work *work) {
-    return work->preconditioner ? NULL : work->vectors.items[SCALED_P];
+    void **v = work->vectors.items;
+    return !work->preconditioner ? v[SCALED_P] : work->width > 1 ? v[P] : NULL;
 }
 
 /* The lanes' scalars are 0 as yet, so a step along p = 0 only sums, and the next p is r. */
@@ -47,14 +49,14 @@ static weft_status half_step(krylov_work *work) {
                         v[SCALED_S]);
     WEFT_TRY(weft_krylov_descend(work, v[R], v[Q]));
     WEFT_TRY(STEP(work, bicgstab_step, HALF_TEST));
-    return weft_precond_apply(work->preconditioner, v[R], v[SCALED_S]);
+    return weft_precondition_lanes(work, v[R], v[SCALED_S]);
 }
 
 static weft_status iterate(krylov_work *work, int phase) {
     (void)phase;
     void **v = work->vectors.items;
     if (work->preconditioner)
-        WEFT_TRY(weft_precond_apply(work->preconditioner, v[P], v[SCALED_P]));
+        WEFT_TRY(weft_precondition_lanes(work, v[P], v[SCALED_P]));
     WEFT_TRY(weft_krylov_multiply(work, v[SCALED_P], v[Q], v[SHADOW]));
     WEFT_TRY(STEP(work, bicgstab_step, ALPHA));
     WEFT_TRY(half_step(work));

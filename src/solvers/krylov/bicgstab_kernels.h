@@ -30,7 +30,7 @@ WEFT_KERNEL(L(bicgstab_residual), (const krylov_state *, state), (void *, r), (c
     CLOSE_SUMS;
 }
 
-/* `scaled` is NULL unless M is diagonal. */
+/* `scaled` gets a diagonal M^-1 times p. For one lane it may be NULL. */
 WEFT_KERNEL(L(bicgstab_direction), (const krylov_state *, state), (krylov_scaling, scaling),
             (const void *, r), (const void *, q), (void *, p), (void *, scaled), (const void *, d),
             (void *, kept)) {

@@ -15,7 +15,7 @@ WEFT_INLINE void take_step(krylov_state *state, int index, int which) {
         if (!is_usable(lane->alpha))
             stop_lane(state, index, BROKE_DOWN);
         takes_part(lane);
-    } else if (which == HALF_TEST && norm2 <= lane->target2) {
+    } else if (which == HALF_TEST) {
         lane->owed = lane->alpha;
         end_iteration(state, index, norm2, true);
     } else if (which == OMEGA) { /* if the half step was exact, t is 0, and so is omega */
@@ -30,10 +30,22 @@ WEFT_INLINE void take_step(krylov_state *state, int index, int which) {
     }
 }
 
+/* Lanes stop at the half step all or none, as a later step would forget what they owe. */
+WEFT_INLINE bool all_reach_target(const krylov_state *state) {
+    bool all = true;
+    for (int index = 0; index < state->width; ++index)
+        all &=
+            state->lanes[index].stop || summed_norm2(state, index) <= state->lanes[index].target2;
+    return all;
+}
+
 WEFT_KERNEL(bicgstab_step, (krylov_step, on), (int, which)) {
     krylov_state *state = on.state;
-    WEFT_FOR(i)
+    WEFT_FOR(i) {
+        if (which == HALF_TEST && !all_reach_target(state))
+            continue;
         for (int index = 0; index < state->width; ++index)
             if (takes_part(&state->lanes[index]))
                 take_step(state, index, which);
+    }
 }

@@ -53,20 +53,12 @@ weft_status weft_cg_start(krylov_work *work, cg_stepper step) {
     return step(work, CG_BETA);
 }
 
-static weft_status project(krylov_work *work, const void *z) {
-    const weft_matrix *matrix = work->matrix;
-    void **v = work->vectors.items;
-    return weft_then_sum(
-        work, FOR_SCALAR(matrix->scalar, cg_project)(matrix->queue, weft_range(matrix->csr.rows),
-                                                     v[R], v[Q], z, SUM_POINTERS(work->state)));
-}
-
 weft_status weft_cg_iterate(krylov_work *work, cg_stepper step) {
     void **v = work->vectors.items;
     void *z = v[!work->preconditioner ? R : is_flexible(work) ? Z : Q];
     if (work->preconditioner) {
-        WEFT_TRY(weft_precond_apply(work->preconditioner, v[R], z));
-        WEFT_TRY(project(work, z));
+        WEFT_TRY(weft_precondition_lanes(work, v[R], z));
+        WEFT_TRY(SUM_ON_LANES(work, cg_project, v[R], v[Q], z));
         WEFT_TRY(step(work, CG_BETA));
     }
     WEFT_TRY(ON_LANES(work, cg_direction, work->state, work->now.scaling, z, v[P], work->now.d,

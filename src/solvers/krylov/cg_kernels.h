@@ -30,12 +30,12 @@ WEFT_KERNEL(L(cg_direction), (const krylov_state *, state), (krylov_scaling, sca
     }
 }
 
-#if WIDTH == 1
 /* The real parts of (r, z) and (q, z). */
-WEFT_KERNEL(T(cg_project), (const void *, r), (const void *, q), (const void *, z), SUM_RESULTS) {
-    WEFT_FOR_SIMD(i) {
-        weft_reduce_sum(re, s_inner(AT(r), AT(z)).re);
-        weft_reduce_sum(im, s_inner(AT(q), AT(z)).re);
+WEFT_KERNEL(L(cg_project), (const void *, r), (const void *, q), (const void *, z), LANE_RESULTS) {
+    OPEN_SUMS;
+    FOR_ENTRIES {
+        ADD_TO_SUM(re, s_inner(ENTRY(r), ENTRY(z)).re);
+        ADD_TO_SUM(im, s_inner(ENTRY(q), ENTRY(z)).re);
     }
+    CLOSE_SUMS;
 }
-#endif

@@ -170,6 +170,12 @@ static inline size_t weft_vector_bytes(const krylov_work *work) {
     return work->matrix->csr.rows * work->width * weft_scalar_size(work->matrix->scalar);
 }
 
+/* z = M^-1 r in every lane, if there is a `preconditioner`. */
+static inline weft_status weft_precondition_lanes(const krylov_work *work, const void *r, void *z) {
+    weft_preconditioner *self = work->preconditioner;
+    return work->width == 1 ? weft_precond_apply(self, r, z) : self->apply_interleaved(self, r, z);
+}
+
 #define ON_ONE_LANE(work, name, ...)             \
     FOR_SCALAR((work)->matrix->scalar, name##_1) \
     ((work)->matrix->queue, weft_range((work)->matrix->csr.rows), __VA_ARGS__)

@@ -37,6 +37,10 @@ WEFT_EMBED("solvers/krylov/lanes.h")
 #define ENTRY(vector) ((scalar_t *)(vector))[BY_WIDTH(ENTRY)]
 #define ENTRY_1 i
 #define ENTRY_8 at
+/* The same lane's entry in another row. */
+#define ENTRY_IN(vector, row) ((scalar_t *)(vector))[BY_WIDTH(ENTRY_IN)(row)]
+#define ENTRY_IN_1(row) (row)
+#define ENTRY_IN_8(row) ((int64_t)(row)*COLUMNS + column)
 
 /* A lane's scalar. An item that serves one lane out of several reads it where it lies. */
 #define HOLDS_FACTORS (WIDTH == 1 || COLUMNS_EACH > 1)
@@ -55,6 +59,10 @@ WEFT_EMBED("solvers/krylov/lanes.h")
 #define ADD_LANE_SUMS(a, b, r) BY_WIDTH(ADD_LANE_SUMS)(a, b, r)
 #define ADD_LANE_SUMS_1(a, b, r) ADD_SUMS(a, b, r)
 #define ADD_LANE_SUMS_8(a, b, r) ADD_COLUMN_DOTS(dots, column, a, b, r)
+/* Adds a real term to one of the sums: `re`, `im` or `norm2`. */
+#define ADD_TO_SUM(sum, term) BY_WIDTH(ADD_TO_SUM)(sum, term)
+#define ADD_TO_SUM_1(sum, term) weft_reduce_sum(sum, term)
+#define ADD_TO_SUM_8(sum, term) add_to_column(dots.sum, column, term)
 #define CLOSE_SUMS BY_WIDTH(CLOSE_SUMS)
 #define CLOSE_SUMS_1 (void)0
 #define CLOSE_SUMS_8 weft_reduce(all_dots, join_column_dots, dots)

@@ -75,7 +75,7 @@ weft_status weft_multiply_with_dots(weft_matrix *matrix, weft_product product, d
 weft_status weft_krylov_multiply(krylov_work *work, const void *x, void *y, const void *w) {
     const weft_product product = {.x = x, .y = y, .w = w, .alpha = {1, 0}};
     if (work->width > 1)
-        return weft_multiply_interleaved(work->matrix, x, y, w, (column_dots *)work->state->sums);
+        return weft_multiply_interleaved(work->matrix, &product, (column_dots *)work->state->sums);
     if (!w)
         return weft_multiply(work->matrix, &product, NULL);
     return weft_then_sum(work, weft_multiply_with_dots(work->matrix, product, work->state->sums));

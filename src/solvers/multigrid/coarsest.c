@@ -116,20 +116,22 @@ WEFT_KERNEL(invert_dense, (dense_matrix, a), (const rough_real *, wholes), (doub
     }
 }
 
-WEFT_KERNEL(multiply_dense, (dense_matrix, a), (double, factor), (value_type, type),
+WEFT_KERNEL(multiply_dense, (dense_matrix, a), (double, factor), (value_type, type), (int, width),
             (const void *, b), (void *, x)) {
-    WEFT_TEAMS(row) {
+    WEFT_TEAMS(at) {
+        const int row = (int)at / width, column = (int)at % width;
         WEFT_LANE_VAR(weft_c128, parts);
         WEFT_LANES(lane) {
             weft_c128 sum = weft_czero();
             for (int j = lane; j < a.order; j += weft_team_size())
-                sum = weft_cadd(sum, weft_cmul(element(a, (int)row, j), load_value(type, b, j)));
+                sum = weft_cadd(
+                    sum, weft_cmul(element(a, row, j), load_value(type, b, j * width + column)));
             WEFT_LANE(parts) = sum;
         }
         weft_c128 total;
         weft_team_reduce(total, parts, weft_cadd);
         WEFT_LEADER {
-            store_value(type, x, row, weft_cscale(factor, total));
+            store_value(type, x, at, weft_cscale(factor, total));
         }
     }
 }
@@ -167,9 +169,11 @@ weft_status weft_invert_coarsest(weft_hierarchy *hierarchy) {
                         weft_void_share(matrix->scalar));
 }
 
-weft_status weft_solve_coarsest(const weft_hierarchy *hierarchy, const void *b, void *x) {
+weft_status weft_solve_coarsest(const weft_hierarchy *hierarchy, int width, const void *b,
+                                void *x) {
     const dense_matrix inverse = inverse_of(hierarchy);
     return multiply_dense(
-        hierarchy->queue, weft_teams(inverse.order, weft_is_wide(hierarchy->queue) ? 32 : 1, 0),
-        inverse, 1 / hierarchy->factor, VALUE_TYPE(hierarchy->cycle_scalar), b, x);
+        hierarchy->queue,
+        weft_teams(inverse.order * width, weft_is_wide(hierarchy->queue) ? 32 : 1, 0), inverse,
+        1 / hierarchy->factor, VALUE_TYPE(hierarchy->cycle_scalar), width, b, x);
 }

@@ -1,5 +1,6 @@
 /* Multigrid as a preconditioner: building its levels, giving them new values, and freeing them. */
 #include "solvers/multigrid/multigrid.h"
+#include "sparse/product/columns.h"
 #include "support/array.h"
 
 #include <stdlib.h>
@@ -82,6 +83,14 @@ static weft_status keep(weft_preconditioner *self) {
     return near ? weft_prepare_finest(hierarchy) : take_new_values(hierarchy);
 }
 
+static weft_status widen(weft_preconditioner *self) {
+    return weft_widen_cycle(self->data);
+}
+
+static weft_status apply_interleaved(weft_preconditioner *self, const void *r, void *z) {
+    return weft_run_cycle(self->data, COLUMNS, r, z);
+}
+
 static weft_status build(weft_preconditioner *self) {
     weft_matrix *matrix = self->matrix;
     weft_multigrid_options *options = &self->options.multigrid;
@@ -106,11 +115,16 @@ static weft_status build(weft_preconditioner *self) {
     self->waits = matrix->space;
     self->keep = keep;
     WEFT_TRY(weft_prepare_null_space(hierarchy));
+    if (!self->varies && options->smoother != WEFT_SMOOTHER_GAUSS_SEIDEL &&
+        !hierarchy->null_space.cols) {
+        self->widen = widen;
+        self->apply_interleaved = apply_interleaved;
+    }
     return weft_prepare_cycle(hierarchy);
 }
 
 static weft_status apply(weft_preconditioner *self, const void *r, void *z) {
-    WEFT_TRY(weft_run_cycle(self->data, r, z));
+    WEFT_TRY(weft_run_cycle(self->data, 1, r, z));
     return weft_remove_null_space(self->data, z);
 }
 
@@ -127,6 +141,7 @@ static void release(weft_preconditioner *self) {
         weft_free(queue, level->uncancelled);
         weft_matrix_destroy(depth ? level->matrix : NULL);
     }
+    weft_release_interleaved(hierarchy);
     weft_free(queue, hierarchy->inverse);
     weft_free(queue, hierarchy->null_part);
     weft_vector_destroy(queue, &hierarchy->null_space);

@@ -40,6 +40,12 @@ typedef struct {
     int count, block;
 } weft_modes;
 
+/* What a cycle works in on one level. */
+typedef struct {
+    void *b, *x, *spare;
+    void *second; /* for a second visit */
+} weft_level_vectors;
+
 typedef struct {
     weft_matrix *matrix; /* the finest is the caller's */
     weft_grid_transfer down;
@@ -59,8 +65,8 @@ typedef struct {
     weft_gauss_seidel *colours; /* NULL for the other smoothers */
 
     weft_cycle visit; /* how the level above solves on this one */
-    void *b, *x, *spare;
-    void *second, *image, *second_image; /* for a second visit */
+    weft_level_vectors vectors;
+    void *image, *second_image; /* for a K-cycle */
     double *dots;
 } weft_level;
 
@@ -77,6 +83,7 @@ typedef struct {
     void *inverse;   /* of the coarsest level, in double precision; NULL if that is only smoothed */
     weft_vector null_space; /* orthonormal */
     weft_c128 *null_part;
+    weft_level_vectors interleaved[MAX_LEVELS]; /* clear until a solve has several columns */
 } weft_hierarchy;
 
 extern const weft_precond_kind weft_multigrid_kind;
@@ -175,11 +182,24 @@ static inline double weft_void_share(weft_scalar scalar) {
 weft_status weft_prepare_cycle(weft_hierarchy *hierarchy);
 weft_status weft_prepare_finest(weft_hierarchy *hierarchy);
 void weft_release_cycle(weft_queue *queue, weft_level *level);
+/* Readies it for interleaved columns as well, as a preconditioner's `widen` does. */
+weft_status weft_widen_cycle(weft_hierarchy *hierarchy);
+void weft_release_interleaved(weft_hierarchy *hierarchy);
 
 weft_status weft_prepare_smoother(const weft_hierarchy *hierarchy, weft_level *level);
 weft_status weft_invert_coarsest(weft_hierarchy *hierarchy);
-weft_status weft_solve_coarsest(const weft_hierarchy *hierarchy, const void *b, void *x);
-weft_status weft_run_cycle(const weft_hierarchy *hierarchy, const void *r, void *z);
+/* `width` is 1, or COLUMNS for interleaved ones. */
+weft_status weft_solve_coarsest(const weft_hierarchy *hierarchy, int width, const void *b, void *x);
+weft_status weft_run_cycle(const weft_hierarchy *hierarchy, int width, const void *r, void *z);
+
+/* What the cycle multiplies by in place of a transfer's matrices. NULL for plain aggregates. */
+static inline weft_matrix *weft_cycle_p(const weft_grid_transfer *transfer) {
+    return transfer->rounded_p ? transfer->rounded_p : transfer->p;
+}
+
+static inline weft_matrix *weft_cycle_r(const weft_grid_transfer *transfer) {
+    return transfer->rounded_r ? transfer->rounded_r : transfer->r;
+}
 
 weft_status weft_prepare_null_space(weft_hierarchy *hierarchy);
 weft_status weft_remove_null_space(const weft_hierarchy *hierarchy, void *z);

@@ -1,5 +1,6 @@
 /* Readying a hierarchy for its cycle: the precision, the rounded operators and the vectors. */
 #include "solvers/multigrid/multigrid.h"
+#include "sparse/product/columns.h"
 
 /* Rounding a matrix by eps adds about eps^2 times its condition to the error of a cycle. */
 static const double SINGLE_CONDITION = 1e10, HALF_CONDITION = 1e6;
@@ -81,16 +82,32 @@ static weft_status round_transfer(const weft_hierarchy *hierarchy, weft_matrix *
                              : weft_matrix_analyse(matrix);
 }
 
-static weft_status allocate_vectors(const weft_hierarchy *hierarchy, weft_level *level) {
-    const bool twice = level->visit != WEFT_CYCLE_V, krylov = level->visit == WEFT_CYCLE_K;
-    void **const vectors[] = {&level->spare,  &level->b,     &level->x,
-                              &level->second, &level->image, &level->second_image};
-    const int count = krylov ? 6 : twice ? 4 : level == hierarchy->levels ? 1 : 3;
+static weft_status need_vectors(const weft_hierarchy *hierarchy, const weft_level *level, int width,
+                                weft_level_vectors *own) {
+    void **const vectors[] = {&own->spare, &own->b, &own->x, &own->second};
+    const int count = level->visit != WEFT_CYCLE_V ? 4 : level == hierarchy->levels ? 1 : 3;
     for (int i = 0; i < count; ++i)
-        WEFT_TRY(weft_need_array(hierarchy->queue, level->matrix->csr.cols,
+        WEFT_TRY(weft_need_array(hierarchy->queue, level->matrix->csr.cols * width,
                                  weft_scalar_size(hierarchy->cycle_scalar), vectors[i]));
-    return krylov ? weft_need_array(hierarchy->queue, 2 * K_DOTS, sizeof(double), &level->dots)
-                  : WEFT_OK;
+    return WEFT_OK;
+}
+
+static void free_vectors(weft_queue *queue, weft_level_vectors *own) {
+    void *const vectors[] = {own->spare, own->b, own->x, own->second};
+    for (size_t i = 0; i < sizeof vectors / sizeof *vectors; ++i)
+        weft_free(queue, vectors[i]);
+    *own = (weft_level_vectors){0};
+}
+
+static weft_status allocate_vectors(const weft_hierarchy *hierarchy, weft_level *level) {
+    WEFT_TRY(need_vectors(hierarchy, level, 1, &level->vectors));
+    if (level->visit != WEFT_CYCLE_K)
+        return WEFT_OK;
+    const int64_t count = level->matrix->csr.cols;
+    const size_t size = weft_scalar_size(hierarchy->cycle_scalar);
+    WEFT_TRY(weft_need_array(hierarchy->queue, count, size, &level->image));
+    WEFT_TRY(weft_need_array(hierarchy->queue, count, size, &level->second_image));
+    return weft_need_array(hierarchy->queue, 2 * K_DOTS, sizeof(double), &level->dots);
 }
 
 /* A level is visited twice only while that keeps the work on it below that on the ones above. */
@@ -136,6 +153,8 @@ static weft_status prepare_level(const weft_hierarchy *hierarchy, weft_level *le
 weft_status weft_prepare_cycle(weft_hierarchy *hierarchy) {
     const bool rounded = hierarchy->rounds;
     choose_precision(hierarchy, &hierarchy->cycle_scalar);
+    if (hierarchy->rounds != rounded)
+        weft_release_interleaved(hierarchy);
     plan_visits(hierarchy);
     WEFT_TRY(weft_invert_coarsest(hierarchy));
     for (int depth = 0; depth < hierarchy->count; ++depth) {
@@ -150,14 +169,37 @@ weft_status weft_prepare_finest(weft_hierarchy *hierarchy) {
     return prepare_level(hierarchy, hierarchy->levels);
 }
 
+static bool suits_columns(const weft_level *level) {
+    const weft_matrix *const operators[] = {level->product, weft_cycle_p(&level->down),
+                                            weft_cycle_r(&level->down)};
+    for (size_t i = 0; i < sizeof operators / sizeof(weft_matrix *); ++i)
+        if (operators[i] && !weft_suits_columns(operators[i]))
+            return false;
+    return true;
+}
+
+/* Interleaved columns read the same operators as one does, so they need only vectors. */
+weft_status weft_widen_cycle(weft_hierarchy *hierarchy) {
+    weft_status status = WEFT_OK;
+    for (int depth = 0; depth < hierarchy->count && !status; ++depth) {
+        const weft_level *level = &hierarchy->levels[depth];
+        status = suits_columns(level)
+                     ? need_vectors(hierarchy, level, COLUMNS, &hierarchy->interleaved[depth])
+                     : weft_fail(WEFT_UNSUPPORTED, "level %d cannot take columns together", depth);
+    }
+    if (status)
+        weft_release_interleaved(hierarchy);
+    return status;
+}
+
+void weft_release_interleaved(weft_hierarchy *hierarchy) {
+    for (int depth = 0; depth < hierarchy->count; ++depth)
+        free_vectors(hierarchy->queue, &hierarchy->interleaved[depth]);
+}
+
 void weft_release_cycle(weft_queue *queue, weft_level *level) {
-    void **const arrays[] = {&level->weights,
-                             &level->b,
-                             &level->x,
-                             &level->spare,
-                             &level->second,
-                             &level->image,
-                             &level->second_image,
+    free_vectors(queue, &level->vectors);
+    void **const arrays[] = {&level->weights, &level->image, &level->second_image,
                              (void **)&level->dots};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; ++i) {
         weft_free(queue, *arrays[i]);

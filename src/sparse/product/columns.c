@@ -1,5 +1,5 @@
-/* Products with several columns at once, straight from CSR. An entry of the matrix then meets one
- * cache line of x for all the columns. */
+/* Products with several columns at once, from the form that one column uses. An entry of the matrix
+ * then meets one cache line of x for all the columns. */
 #include "sparse/product/columns.h"
 
 #define KERNELS "sparse/product/columns_kernels.h"
@@ -7,18 +7,20 @@
 
 /* On a wide device a long row would hold up the few threads that take it. */
 bool weft_suits_columns(const weft_matrix *matrix) {
-    return !matrix->wanted && !matrix->space && matrix->narrowed.factor == 0 &&
-           (!weft_is_wide(matrix->queue) || matrix->long_rows.longest <= 1024);
+    return !matrix->wanted && !matrix->space &&
+           (!weft_is_wide(matrix->queue) ||
+            (double)matrix->long_rows.longest <= fmax(1024, 16 * weft_row_cost(&matrix->csr)));
 }
 
-static weft_domain items_of(const weft_matrix *matrix) {
-    return weft_column_items(matrix, weft_row_cost(&matrix->csr) / 2);
+static weft_status multiply(const weft_matrix *matrix, weft_product product, int64_t stride,
+                            column_dots *dots) {
+    return weft_is_wide(matrix->queue) ? weft_columns_multiply_wide(matrix, product, stride, dots)
+                                       : weft_columns_multiply_cpu(matrix, product, stride, dots);
 }
 
-weft_status weft_multiply_interleaved(const weft_matrix *matrix, const void *x, void *y,
-                                      const void *w, column_dots *dots) {
-    return FOR_SCALAR(matrix->scalar, multiply_interleaved)(matrix->queue, items_of(matrix),
-                                                            matrix->csr, x, y, w, dots);
+weft_status weft_multiply_interleaved(const weft_matrix *matrix, const weft_product *product,
+                                      column_dots *dots) {
+    return multiply(matrix, *product, 0, dots);
 }
 
 static weft_status multiply_block(const weft_matrix *matrix, weft_product product, int64_t x_stride,
@@ -27,8 +29,7 @@ static weft_status multiply_block(const weft_matrix *matrix, weft_product produc
     const weft_domain entries = weft_range(matrix->csr.cols * (weft_is_wide(queue) ? COLUMNS : 1));
     WEFT_TRY(FOR_SCALAR(matrix->scalar, interleave)(queue, entries, product.x, x_stride, packed));
     product.x = packed;
-    return FOR_SCALAR(matrix->scalar, multiply_into_columns)(queue, items_of(matrix), matrix->csr,
-                                                             product, y_stride);
+    return multiply(matrix, product, y_stride, NULL);
 }
 
 weft_status weft_multiply_columns(weft_matrix *matrix, weft_c128 alpha, weft_vector x,
@@ -39,7 +40,7 @@ weft_status weft_multiply_columns(weft_matrix *matrix, weft_c128 alpha, weft_vec
     WEFT_TRY(weft_matrix_analyse(matrix));
     /* Short rows do not repay the interleaving, and patterns cost less to read than a vector. */
     if (!weft_suits_columns(matrix) || matrix->kind == &weft_patterns_form ||
-        weft_row_cost(&matrix->csr) < 8)
+        matrix->narrowed.factor != 0 || weft_row_cost(&matrix->csr) < 8)
         return WEFT_OK;
     void *packed;
     weft_status status = weft_alloc(matrix->queue, WEFT_MEMORY_DEVICE, x.rows * COLUMNS,

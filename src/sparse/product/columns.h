@@ -4,10 +4,17 @@
 
 #include "sparse/product/product.h"
 WEFT_EMBED("sparse/product/columns.h")
+WEFT_EMBED("sparse/product/columns_rows.h")
 
 /* Interleaved columns have entry i of column c at i * COLUMNS + c. A CPU's item takes a whole row
  * of them at once, and a wide device's takes one entry. */
 enum { COLUMNS = 8, COLUMNS_EACH = WEFT_HOST ? COLUMNS : 1 };
+enum { PACK_BYTES = 16 }; /* what a wide device's thread takes in a product: its widest load */
+
+typedef struct {
+    csr_form matrix;
+    int64_t stride; /* between the columns of y, or 0 if they are interleaved */
+} strided_csr;
 
 #if WEFT_HOST
 #define ACROSS_COLUMNS WEFT_SIMD_HINT_() NOT_UNROLLED
@@ -74,9 +81,15 @@ static inline weft_domain weft_column_items(const weft_matrix *matrix, double co
 /* Whether these products can serve an analysed matrix. */
 bool weft_suits_columns(const weft_matrix *matrix);
 
-/* y = A x on interleaved columns. The device's `dots` get conj(w) . y and y . y. */
-weft_status weft_multiply_interleaved(const weft_matrix *matrix, const void *x, void *y,
-                                      const void *w, column_dots *dots);
+/* weft_multiply for interleaved columns, which share the product's weights. The device's `dots`
+ * are NULL unless it has a `w`. */
+weft_status weft_multiply_interleaved(const weft_matrix *matrix, const weft_product *product,
+                                      column_dots *dots);
+/* Its two shapes. With a `stride` they read the CSR, and write a y that is not interleaved. */
+weft_status weft_columns_multiply_cpu(const weft_matrix *matrix, weft_product product,
+                                      int64_t stride, column_dots *dots);
+weft_status weft_columns_multiply_wide(const weft_matrix *matrix, weft_product product,
+                                       int64_t stride, column_dots *dots);
 
 /* y = alpha A x + beta y, for as many of the first columns as gain by going together. */
 weft_status weft_multiply_columns(weft_matrix *matrix, weft_c128 alpha, weft_vector x,
