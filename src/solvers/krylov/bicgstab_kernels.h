@@ -6,7 +6,7 @@ WEFT_FORWARD(SCALAR, WIDTH)
 WEFT_KERNEL(L(bicgstab_half), (const krylov_state *, state), (krylov_scaling, scaling), (void *, r),
             (const void *, q), (void *, scaled)) {
     FACTOR(alpha);
-    FOR_ENTRIES {
+    FOR_LANE_ENTRIES {
         const scalar_t s = s_sub(ENTRY(r), s_mul(OF_LANE(alpha), ENTRY(q)));
         ENTRY(r) = s;
         ENTRY(scaled) = s_mul(SCALE_OF(scaling, ROW), s);
@@ -19,7 +19,7 @@ WEFT_KERNEL(L(bicgstab_residual), (const krylov_state *, state), (void *, r), (c
     FACTOR(alpha);
     FACTOR(omega);
     OPEN_SUMS;
-    FOR_ENTRIES {
+    FOR_LANE_ENTRIES {
         const scalar_t next = s_sub(ENTRY(r), s_mul(OF_LANE(omega), ENTRY(t))),
                        other = ENTRY(shadow);
         ENTRY(d) = s_madd(OF_LANE(omega), ENTRY(scaled_s),
@@ -37,7 +37,7 @@ WEFT_KERNEL(L(bicgstab_direction), (const krylov_state *, state), (krylov_scalin
     FACTOR(beta);
     FACTOR(omega);
     const bool keep = WIDTH == 1 && kept && state->lanes[0].keep;
-    FOR_ENTRIES {
+    FOR_LANE_ENTRIES {
         const scalar_t next =
             s_madd(OF_LANE(beta), s_sub(ENTRY(p), s_mul(OF_LANE(omega), ENTRY(q))), ENTRY(r));
         ENTRY(p) = next;

@@ -6,7 +6,7 @@ WEFT_KERNEL(L(cg_descend), (const krylov_state *, state), (krylov_scaling, scali
             (const void *, q), LANE_RESULTS) {
     FACTOR(alpha);
     OPEN_SUMS;
-    FOR_ENTRIES {
+    FOR_LANE_ENTRIES {
         const scalar_t next = s_sub(ENTRY(r), s_mul(OF_LANE(alpha), ENTRY(q))),
                        z = s_mul(SCALE_OF(scaling, ROW), next);
         ENTRY(r) = next;
@@ -21,7 +21,7 @@ WEFT_KERNEL(L(cg_direction), (const krylov_state *, state), (krylov_scaling, sca
     FACTOR(owed);
     FACTOR(beta);
     const bool keep = WIDTH == 1 && kept && state->lanes[0].keep;
-    FOR_ENTRIES {
+    FOR_LANE_ENTRIES {
         const scalar_t old = ENTRY(p), next = s_madd(OF_LANE(owed), old, ENTRY(d));
         ENTRY(p) = s_madd(OF_LANE(beta), old, s_mul(SCALE_OF(scaling, ROW), ENTRY(z)));
         ENTRY(d) = next;
@@ -33,7 +33,7 @@ WEFT_KERNEL(L(cg_direction), (const krylov_state *, state), (krylov_scaling, sca
 /* The real parts of (r, z) and (q, z). */
 WEFT_KERNEL(L(cg_project), (const void *, r), (const void *, q), (const void *, z), LANE_RESULTS) {
     OPEN_SUMS;
-    FOR_ENTRIES {
+    FOR_LANE_ENTRIES {
         ADD_TO_SUM(re, s_inner(ENTRY(r), ENTRY(z)).re);
         ADD_TO_SUM(im, s_inner(ENTRY(q), ENTRY(z)).re);
     }

@@ -4,7 +4,7 @@
  *     WEFT_KERNEL(L(scale), (const krylov_state *, state), (void *, x), LANE_RESULTS) {
  *         FACTOR(alpha);
  *         OPEN_SUMS;
- *         FOR_ENTRIES {
+ *         FOR_LANE_ENTRIES {
  *             ENTRY(x) = s_mul(OF_LANE(alpha), ENTRY(x));
  *             ADD_LANE_SUMS(ENTRY(x), ENTRY(x), ENTRY(x));
  *         }
@@ -23,10 +23,10 @@ WEFT_EMBED("solvers/krylov/lanes.h")
 #define L(name) WEFT_CAT_(BY_WIDTH(name), WEFT_CAT_(_, SCALAR))
 
 /* ROW and LANE tell where an entry lies. */
-#define FOR_ENTRIES BY_WIDTH(FOR_ENTRIES)
-#define FOR_ENTRIES_1 WEFT_FOR_SIMD(i)
-#define FOR_ENTRIES_8 \
-    WEFT_FOR(item)    \
+#define FOR_LANE_ENTRIES BY_WIDTH(FOR_LANE_ENTRIES)
+#define FOR_LANE_ENTRIES_1 WEFT_FOR_SIMD(i)
+#define FOR_LANE_ENTRIES_8 \
+    WEFT_FOR(item)         \
     EACH_COLUMN(item, column, at)
 #define ROW BY_WIDTH(ROW)
 #define ROW_1 i

@@ -15,19 +15,19 @@ WEFT_KERNEL(L(first_sweep), (const void *, outer), (void *, b), (const void *, w
             (double, damping), (void *, x)) {
     const scalar_t factor = s_narrow(weft_complex(damping, 0)), *of_row = (const scalar_t *)weights;
     if (outer) {
-        FOR_ENTRIES {
+        FOR_LANE_ENTRIES {
             const scalar_t value = s_narrow(load_value(L(outer_type)(), outer, BY_WIDTH(ENTRY)));
             ENTRY(x) = s_mul(s_mul(factor, of_row[ROW]), value);
             ENTRY(b) = value;
         }
     } else
-        FOR_ENTRIES {
+        FOR_LANE_ENTRIES {
             ENTRY(x) = s_mul(s_mul(factor, of_row[ROW]), ENTRY(b));
         }
 }
 
 WEFT_KERNEL(L(widen_result), (const void *, x), (double, factor), (void *, outer)) {
-    FOR_ENTRIES {
+    FOR_LANE_ENTRIES {
         store_value(L(outer_type)(), outer, BY_WIDTH(ENTRY),
                     weft_cscale(factor, s_widen(ENTRY(x))));
     }
@@ -56,13 +56,13 @@ WEFT_KERNEL(L(add_correction), (const int32_t *, map), (const void *, correction
             (void *, x)) {
     const scalar_t factor = s_narrow(weft_complex(weight, 0));
     if (map) {
-        FOR_ENTRIES {
+        FOR_LANE_ENTRIES {
             const int32_t group = map[ROW];
             ENTRY(x) = s_madd(group < 0 ? s_zero() : factor,
                               ENTRY_IN(correction, weft_max(group, 0)), ENTRY(x));
         }
     } else
-        FOR_ENTRIES {
+        FOR_LANE_ENTRIES {
             ENTRY(x) = s_madd(factor, ENTRY(correction), ENTRY(x));
         }
 }
