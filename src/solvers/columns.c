@@ -45,6 +45,7 @@ WEFT_END_MODULE
 
 enum { FEWEST_TOGETHER = 4, CACHED_ENTRIES = 1 << 19, VECTOR_PASSES = 10 };
 enum { LARGE_ENTRIES = 1 << 21, TRIAL_ITERATIONS = 200 };
+enum { REVIEW_PERIOD = 1 + 4 * TOGETHER }; /* many solves may earn another preconditioner */
 
 typedef struct {
     weft_solver *solver;
@@ -213,16 +214,16 @@ static weft_status ready_together(const problem *all, bool *ready) {
     return status == WEFT_OUT_OF_MEMORY || status == WEFT_UNSUPPORTED ? WEFT_OK : status;
 }
 
-/* An open choice is settled on the first column, which also shows how long the others may take.
- * On a large matrix multigrid gets a long trial anyway, so the lanes take that together. */
+/* An open choice is settled on a column that goes alone, which also shows how long the others may
+ * take. On a large matrix multigrid gets a long trial anyway, so the lanes take that together. */
 static int64_t budget_together(const problem *all, int64_t first) {
     const weft_solver *solver = all->solver;
     if (solver->asked.solver != WEFT_METHOD_AUTO || solver->asked.precond != WEFT_PRECOND_AUTO)
         return INT64_MAX;
-    if (first)
-        return 20 + 2 * all->reports[first - 1].iterations;
-    return solver->preconditioner && solver->matrix->csr.entries > LARGE_ENTRIES ? TRIAL_ITERATIONS
-                                                                                 : 0;
+    const bool trusted = solver->preconditioner && solver->matrix->csr.entries > LARGE_ENTRIES;
+    if (!trusted && first % REVIEW_PERIOD == 0)
+        return 0;
+    return first ? 20 + 2 * all->reports[first - 1].iterations : TRIAL_ITERATIONS;
 }
 
 weft_status weft_solve_columns(weft_solver *solver, weft_vector b, weft_vector x,

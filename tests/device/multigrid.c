@@ -417,6 +417,117 @@ TEST(deflating_the_constant_is_all_that_an_expander_needs) {
                 check_solves(&a, (weft_options){.precond = WEFT_PRECOND_JACOBI}, r).iterations);
 }
 
+/* Seven columns, of which one is 0 and the others differ in size and in their iterations. A fault
+ * in the lanes would be made good by later rounds, so each history must be that of a lone solve. */
+static void check_columns(test_system system, const weft_host_csr *a) {
+    enum { COLUMNS = 7 };
+    const size_t bytes = a->rows * weft_scalar_size(a->scalar);
+    char *b = random_values(a->scalar, COLUMNS * a->rows, 3), *x = host_array(COLUMNS * bytes);
+    memset(b + bytes, 0, 2 * bytes);
+    set_value(a->scalar, b + 2 * bytes, a->rows / 2, 1e-9);
+    for (int64_t row = 0; row < a->rows; ++row)
+        set_value(a->scalar, b + 5 * bytes, row, 1e6);
+    weft_report reports[COLUMNS], alone;
+    double after_two[COLUMNS];
+    int64_t count;
+    assert_ok(weft_solver_solve(system.solver, weft_vector_wrap(a->scalar, b, a->rows, COLUMNS),
+                                weft_vector_wrap(a->scalar, x, a->rows, COLUMNS), reports));
+    assert_true(reports[1].iterations == 0 && get_value(a->scalar, x + bytes, 1) == 0);
+    for (int j = 0; j < COLUMNS; j += j ? 1 : 2) {
+        assert_true(true_residual(a, b + j * bytes, x + j * bytes) < 1.1 * reports[j].chosen.tol);
+        const double *history = weft_solver_history(system.solver, j, &count);
+        assert_true(count > 3 && count == reports[j].iterations + 1);
+        after_two[j] = history[2];
+    }
+    for (int j = 0; j < COLUMNS; j += j ? 3 : 2) {
+        assert_ok(weft_solver_solve(system.solver,
+                                    weft_vector_wrap(a->scalar, b + j * bytes, a->rows, 1),
+                                    weft_vector_wrap(a->scalar, x, a->rows, 1), &alone));
+        assert_in_range(reports[j].iterations + 1, alone.iterations, alone.iterations + 2);
+        assert_true(fabs(weft_solver_history(system.solver, 0, NULL)[2] / after_two[j] - 1) < 0.01);
+    }
+}
+
+static size_t bytes_in_use(void) {
+    return weft_memory_usage(weft_queue_device(test_queue)).used;
+}
+
+/* Only the memory that they take shows whether columns went together. */
+static bool goes_together(const weft_host_csr *a, weft_options options) {
+    const test_system system = open_system(a, options);
+    const size_t before = bytes_in_use();
+    check_columns(system, a);
+    const bool together = bytes_in_use() - before >= 32 * a->rows * weft_scalar_size(a->scalar);
+    close_system(system);
+    return together;
+}
+
+/* The sizes reach patterns of constants, of values and of blocks, and slices. */
+TEST(columns_go_together_in_every_form_and_type) {
+    const bool gpu = test_device()->kind == WEFT_DEVICE_GPU;
+    static const struct {
+        const char *name;
+        int size, wide_size, gpu_size;
+    } problems[] = {{"poisson27", 16, 14, 46},
+                    {"porous7", 24, 16, 70},
+                    {"convect7", 24, 16, 70},
+                    {"elastic", 12, 10, 32},
+                    {"cloud", 44, 14, 60}};
+    for (size_t p = 0; p < sizeof problems / sizeof *problems; ++p) {
+        const int size = gpu                   ? problems[p].gpu_size
+                         : test_device()->wide ? problems[p].wide_size
+                                               : problems[p].size;
+        const weft_host_csr a = gallery_matrix(problems[p].name, size, WEFT_F64);
+        assert_true(goes_together(&a, amg((weft_multigrid_options){0})));
+    }
+    for (int s = type_step(); s < 4; s += type_step()) {
+        const weft_host_csr a = gallery_matrix("poisson7", 14, all_scalars[s]);
+        weft_options options = amg((weft_multigrid_options){0});
+        options.tol = s % 2 ? 1e-4 : 0;
+        if (s > 1)
+            twist(&a);
+        assert_true(goes_together(&a, options));
+    }
+}
+
+TEST(columns_go_together_in_every_linear_cycle) {
+    const weft_host_csr a = gallery_matrix("cloud", 10, WEFT_F64);
+    for (weft_cycle cycle = WEFT_CYCLE_V; cycle <= WEFT_CYCLE_K; ++cycle) {
+        weft_options options = amg((weft_multigrid_options){.coarsening = WEFT_COARSENING_PLAIN,
+                                                            .cycle = cycle,
+                                                            .precision = WEFT_PRECISION_FULL,
+                                                            .coarse_rows = 4});
+        options.solver = cycle == WEFT_CYCLE_V ? WEFT_METHOD_CG : WEFT_METHOD_FCG;
+        assert_int_equal(goes_together(&a, options), cycle != WEFT_CYCLE_K);
+    }
+    assert_false(
+        goes_together(&a, amg((weft_multigrid_options){.smoother = WEFT_SMOOTHER_GAUSS_SEIDEL})));
+}
+
+TEST(columns_follow_new_values_and_do_without_memory) {
+    weft_device *device = weft_queue_device(test_queue);
+    for (weft_reuse reuse = WEFT_REUSE_ALL; reuse <= WEFT_REUSE_NOTHING; ++reuse) {
+        const weft_host_csr a = gallery_matrix("poisson7", 14, WEFT_F64);
+        weft_options options = amg((weft_multigrid_options){0});
+        options.reuse = reuse;
+        const test_system system = open_system(&a, options);
+        /* Room for lone columns, then for the method's lanes but not the cycle's, then for all. */
+        static const size_t vectors[] = {12, 40, 100};
+        const size_t before = bytes_in_use(), vector = a.rows * sizeof(double);
+        for (int step = 0; step < 3 && reuse == WEFT_REUSE_ALL; ++step) {
+            weft_memory_limit(device, before + vectors[step] * vector);
+            check_columns(system, &a);
+            weft_memory_limit(device, 0);
+            assert_int_equal(bytes_in_use() > before + 32 * vector, step == 2);
+        }
+        for (int step = 0; step < 2; ++step) {
+            solve_stretched(system, &a, step ? 3 : 1);
+            check_columns(system, &a);
+        }
+        close_system(system);
+    }
+}
+
 DEVICE_TESTS(cmocka_unit_test(deflating_the_constant_is_all_that_an_expander_needs),
              cmocka_unit_test(every_coarsening_converges_quickly_in_every_type),
              cmocka_unit_test(every_cycle_and_smoother_converges_and_is_symmetric_if_it_says_so),
@@ -433,4 +544,7 @@ DEVICE_TESTS(cmocka_unit_test(deflating_the_constant_is_all_that_an_expander_nee
              cmocka_unit_test(running_out_of_memory_is_a_clean_error),
              cmocka_unit_test(matrices_with_nothing_to_coarsen_are_solved),
              cmocka_unit_test(bad_options_are_refused_by_name),
-             cmocka_unit_test(the_default_takes_multigrid_only_where_jacobi_is_slow))
+             cmocka_unit_test(the_default_takes_multigrid_only_where_jacobi_is_slow),
+             cmocka_unit_test(columns_go_together_in_every_form_and_type),
+             cmocka_unit_test(columns_go_together_in_every_linear_cycle),
+             cmocka_unit_test(columns_follow_new_values_and_do_without_memory))

@@ -7,20 +7,17 @@
 #define LAUNCH(name, domain, ...) \
     FOR_SCALAR(matrix->scalar, name)(matrix->queue, domain, __VA_ARGS__, dots)
 
-static weft_domain blocks_of(const weft_csr *csr, int block) {
-    return weft_with_cost(weft_range((csr->rows / block + BLOCK_ROWS - 1) / BLOCK_ROWS),
-                          2 * BLOCK_ROWS * block * weft_row_cost(csr));
-}
-
 weft_status weft_columns_multiply_cpu(const weft_matrix *matrix, weft_product product,
                                       int64_t stride, column_dots *dots) {
     const weft_csr *csr = &matrix->csr;
     if (!stride && matrix->kind == &weft_patterns_form) {
         const patterns_form *form = matrix->form;
-        return LAUNCH(patterns_columns_cpu, blocks_of(csr, form->block), *form, product);
+        weft_csr by_node = *csr;
+        by_node.rows /= form->block;
+        return LAUNCH(patterns_columns_cpu, weft_row_blocks(&by_node), *form, product);
     }
     if (!stride && matrix->kind == &weft_sliced_form)
-        return LAUNCH(sliced_columns_cpu, blocks_of(csr, 1), *(const sliced_form *)matrix->form,
+        return LAUNCH(sliced_columns_cpu, weft_row_blocks(csr), *(const sliced_form *)matrix->form,
                       product);
     return LAUNCH(csr_columns_cpu, weft_column_items(matrix, weft_row_cost(csr) / 2),
                   weft_csr_form_of(matrix), product, stride);

@@ -45,14 +45,16 @@ WEFT_INLINE void T(sum_sliced_row)(sliced_form form, const pack_t *x, slice_view
     const scalar_t *values = (const scalar_t *)form.values + view.first_value;
     pack_t sums;
     T(clear_pack)(&sums);
+    weft_prefetch(view.near, 1024 + row % CPU_SLICE * 32);
     for (int k = 0; k < slots; ++k, values += run * CPU_SLICE) {
         const pack_t *terms = k < view.near_slots ? x + row + view.near[k * CPU_SLICE]
                                                   : x + view.far[(k - view.near_slots) * CPU_SLICE];
         weft_prefetch(values, 512);
+        weft_prefetch(terms, 64);
         for (int j = 0; j < run; ++j)
             T(add_pack)(values[j * CPU_SLICE], terms + j, &sums);
     }
-    IN_PACK(c) out->of[c] = sums.of[c];
+    T(copy_pack)(&sums, out);
 }
 
 WEFT_KERNEL(T(sliced_columns_cpu), (sliced_form, form), (weft_product, product), COLUMN_DOTS) {
@@ -123,7 +125,7 @@ WEFT_INLINE void T(sum_nodes)(const patterns_form *form, const pack_t *x, uint32
         T(add_scalar_entries)(form, x, form->table + id, node, count, sums);
     else
         T(add_block_entries)(form, x, form->table + id, node, a, count, sums);
-    IN_STRIP(r) IN_PACK(c) out[r].of[c] = sums[r].of[c];
+    IN_STRIP(r) T(copy_pack)(sums + r, out + r);
 }
 
 WEFT_INLINE bool T(starts_strip)(const patterns_form *form, int32_t node, int32_t end) {

@@ -21,6 +21,11 @@ WEFT_INLINE void T(clear_pack)(pack_t *pack) {
     IN_PACK(c) pack->of[c] = s_zero();
 }
 
+/* GCC would make a plain copy in 16-byte moves, and the next vector load would wait for those. */
+WEFT_INLINE void T(copy_pack)(const pack_t *from, pack_t *to) {
+    IN_PACK(c) to->of[c] = WEFT_HOST ? s_add(from->of[c], s_zero()) : from->of[c];
+}
+
 WEFT_INLINE void T(add_pack)(scalar_t factor, const pack_t *terms, pack_t *sums) {
     IN_PACK(c) sums->of[c] = s_madd(factor, terms->of[c], sums->of[c]);
 }
@@ -29,6 +34,10 @@ WEFT_INLINE void T(add_pack)(scalar_t factor, const pack_t *terms, pack_t *sums)
 WEFT_INLINE void T(finish_pack)(weft_product product, int64_t row, int pack, const pack_t *sums,
                                 column_dots *dots) {
     const int64_t at = row * PACKS + pack;
+    if (WEFT_HOST) { /* its own prefetcher follows these too late between the sums */
+        weft_prefetch((const pack_t *)product.y, at + 64);
+        weft_prefetch((const pack_t *)(product.z ? product.z : product.y), at + 64);
+    }
     pack_t y;
     IN_PACK(c) y.of[c] = s_mul(s_narrow(product.alpha), sums->of[c]);
     if (product.z)
@@ -42,7 +51,7 @@ WEFT_INLINE void T(finish_pack)(weft_product product, int64_t row, int pack, con
             const scalar_t w = ((const pack_t *)product.w)[at].of[c];
             ADD_COLUMN_DOTS(*dots, pack * PACK_COLUMNS + c, w, y.of[c], y.of[c]);
         }
-    IN_PACK(c)((pack_t *)product.y)[at].of[c] = y.of[c];
+    T(copy_pack)(&y, (pack_t *)product.y + at);
 }
 
 /* The same, unless a `stride` says that the columns of y, which is also any z, lie apart. */
