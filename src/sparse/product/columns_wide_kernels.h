@@ -68,8 +68,8 @@ WEFT_INLINE void T(csr_columns_rows)(WEFT_CONTEXT, strided_csr form, weft_produc
             T(clear_pack)(&sums);
             if (place >> bits < count)
                 T(add_csr_share)
-                (form.matrix, (const pack_t *)product.x + lane % PACKS, first + (place >> bits),
-                 place & (shares - 1), shares, &sums);
+            (form.matrix, (const pack_t *)product.x + lane % PACKS, first + (place >> bits),
+             place & (shares - 1), shares, &sums);
             parts[lane] = sums;
         }
         weft_barrier();
@@ -79,8 +79,10 @@ WEFT_INLINE void T(csr_columns_rows)(WEFT_CONTEXT, strided_csr form, weft_produc
                 continue;
             const pack_t *own = parts + r * shares * PACKS + pack;
             pack_t sums = *own;
-            for (int share = 1; share < shares; ++share)
-                IN_PACK(c) sums.of[c] = s_add(sums.of[c], own[share * PACKS].of[c]);
+            for (int share = 1; share < shares; ++share) {
+                const pack_t part = own[share * PACKS];
+                IN_PACK(c) sums.of[c] = s_add(sums.of[c], part.of[c]);
+            }
             T(finish_anywhere)(product, dots ? 0 : form.stride, first + r, pack, &sums, dots);
         }
     }
@@ -190,7 +192,7 @@ WEFT_INLINE void T(patterns_columns_rows)(WEFT_CONTEXT, patterns_form form, weft
             T(add_pattern)(form, x, form.table + id, (int32_t)row, &sums);
         else
             T(add_blocks)
-            (form, x, form.table + id, (int32_t)node, (int)(row - node * form.block), &sums);
+        (form, x, form.table + id, (int32_t)node, (int)(row - node * form.block), &sums);
         T(finish_pack)(product, row, (int)pack, &sums, dots);
     }
 }
