@@ -167,8 +167,8 @@ static weft_status solve_together(const problem *all, int64_t first, int count, 
     return WEFT_OK;
 }
 
-/* The shared product reads CSR. That beats patterns only if they hold more than an iteration's
- * vectors do, as those of blocks do, or while everything stays in cache. */
+/* With a diagonal M, lanes gain only if the patterns hold more than an iteration's vectors do, as
+ * those of blocks do, or while everything stays in cache. */
 static bool is_light_stencil(const weft_matrix *matrix) {
     return matrix->kind == &weft_patterns_form && matrix->csr.entries > CACHED_ENTRIES &&
            matrix->form_bytes < VECTOR_PASSES * matrix->csr.rows * weft_scalar_size(matrix->scalar);

@@ -82,7 +82,7 @@ static inline weft_domain weft_column_items(const weft_matrix *matrix, double co
 bool weft_suits_columns(const weft_matrix *matrix);
 
 /* weft_multiply for interleaved columns, which share the product's weights. Those need a `z`. The
- * device's `dots` are NULL unless it has a `w`. */
+ * device's `dots` are NULL unless it has a `w`, which a narrowed matrix does not take. */
 weft_status weft_multiply_interleaved(const weft_matrix *matrix, const weft_product *product,
                                       column_dots *dots);
 /* Its two shapes. With a `stride` they read the CSR, and write a y that is not interleaved. */

@@ -39,65 +39,75 @@ WEFT_KERNEL(T(csr_columns_cpu), (csr_form, form), (weft_product, product), (int6
     weft_reduce(all_dots, join_column_dots, dots);
 }
 
-/* `run` is a constant to the compiler where that matters. */
-WEFT_INLINE void T(sum_sliced_row)(sliced_form form, const pack_t *x, slice_view view, int32_t row,
-                                   int slots, int run, pack_t *out) {
-    const scalar_t *values = (const scalar_t *)form.values + view.first_value;
-    pack_t sums;
-    T(clear_pack)(&sums);
-    weft_prefetch(view.near, 1024 + row % CPU_SLICE * 32);
-    for (int k = 0; k < slots; ++k, values += run * CPU_SLICE) {
-        const pack_t *terms = k < view.near_slots ? x + row + view.near[k * CPU_SLICE]
-                                                  : x + view.far[(k - view.near_slots) * CPU_SLICE];
+/* Adds entry j of one lane's slot k. `near` is a constant to the compiler where that matters. */
+WEFT_INLINE void T(add_sliced_entry)(sliced_form form, const pack_t *x, slice_view view,
+                                     int32_t row, int k, int j, int lane, bool near, pack_t *sums) {
+    const int64_t column = near ? (int64_t)row + view.near[k * CPU_SLICE + lane]
+                                : view.far[(k - view.near_slots) * CPU_SLICE + lane];
+    const scalar_t *values =
+        (const scalar_t *)form.values + view.first_value + (k * form.run + j) * CPU_SLICE;
+    if (lane == 0) {
         weft_prefetch(values, 512);
-        weft_prefetch(terms, 64);
-        for (int j = 0; j < run; ++j)
-            T(add_pack)(values[j * CPU_SLICE], terms + j, &sums);
+        weft_prefetch(view.near, k * CPU_SLICE + 1024);
     }
-    T(copy_pack)(&sums, out);
+    T(add_pack)(values[lane], x + column + j, sums);
 }
 
-WEFT_KERNEL(T(sliced_columns_cpu), (sliced_form, form), (weft_product, product), COLUMN_DOTS) {
-    const pack_t *x = (const pack_t *)product.x;
-    column_dots dots = no_column_dots();
+/* The slots that all lanes have go side by side, as they do for one column. */
+WEFT_INLINE void T(sum_columns_of_slice)(sliced_form form, const pack_t *x, int64_t slice,
+                                         int32_t first, pack_t *out) {
+    const slice_view view = view_slice(form, slice, CPU_SLICE, 0);
+    const sliced_lane *lanes = form.lanes + slice * CPU_SLICE;
+    const int shared = lanes[CPU_SLICE - 1].slots == FROM_CSR ? 0 : lanes[CPU_SLICE - 1].slots;
+    pack_t sums[CPU_SLICE];
+    EACH_OF(l, CPU_SLICE) T(clear_pack)(sums + l);
+    for (int j = 0; j < form.run; ++j) {
+        for (int k = 0; k < weft_min(shared, view.near_slots); ++k)
+            EACH_OF(l, CPU_SLICE)
+        T(add_sliced_entry)(form, x, view, first + lanes[l].row, k, j, l, true, sums + l);
+        for (int k = view.near_slots; k < shared; ++k)
+            EACH_OF(l, CPU_SLICE) T(add_sliced_entry)(form, x, view, 0, k, j, l, false, sums + l);
+    }
+    EACH_OF(l, CPU_SLICE) T(copy_pack)(sums + l, out + lanes[l].row);
+
+    for (int l = 0; lanes[l].slots > shared && lanes[l].slots != FROM_CSR; ++l)
+        for (int k = shared; k < lanes[l].slots; ++k)
+            for (int j = 0; j < form.run; ++j)
+                T(add_sliced_entry)
+                (form, x, view, first + lanes[l].row, k, j, l, k < view.near_slots,
+                 out + lanes[l].row);
+    for (int l = CPU_SLICE - 1; l >= 0 && lanes[l].slots == FROM_CSR; --l)
+        T(sum_csr_row)(form.others, x, first + lanes[l].row, out + lanes[l].row);
+}
+
+WEFT_KERNEL(T(sliced_columns_cpu), (sliced_form, form), (weft_product, product)) {
+    enum { SLICES = BLOCK_ROWS / CPU_SLICE };
     WEFT_FOR(block) {
         const int32_t first = (int32_t)block * BLOCK_ROWS;
         pack_t sums[BLOCK_ROWS];
-        for (uint32_t place = first; place < (uint32_t)first + BLOCK_ROWS; ++place) {
-            const slice_view view =
-                view_slice(form, place / CPU_SLICE, CPU_SLICE, (int)(place % CPU_SLICE));
-            const sliced_lane lane = form.lanes[place];
-            const int32_t row = first + lane.row;
-            if (lane.slots == FROM_CSR)
-                T(sum_csr_row)(form.others, x, row, sums + lane.row);
-            else if (form.run == 1)
-                T(sum_sliced_row)(form, x, view, row, lane.slots, 1, sums + lane.row);
-            else
-                T(sum_sliced_row)(form, x, view, row, lane.slots, form.run, sums + lane.row);
-        }
+        for (int64_t slice = block * SLICES; slice < (block + 1) * SLICES; ++slice)
+            T(sum_columns_of_slice)(form, (const pack_t *)product.x, slice, first, sums);
         for (int r = 0; r < weft_min(BLOCK_ROWS, form.others.csr.rows - first); ++r)
-            T(finish_pack)(product, first + r, 0, sums + r, &dots);
+            T(finish_pack)(product, first + r, 0, sums + r, NULL);
     }
-    weft_reduce(all_dots, join_column_dots, dots);
 }
 
 /* The nodes whose sums fill eight vector registers of AVX2. */
 #define STRIP_NODES (32 / (int)sizeof(scalar_t))
-#define IN_STRIP(r) WEFT_UNROLL for (int r = 0; r < count; ++r)
 
 WEFT_INLINE void T(add_scalar_entries)(const patterns_form *form, const pack_t *x,
                                        const pattern_entry *pattern, int32_t row, int count,
                                        pack_t *sums) {
     for (uint32_t mask = (uint32_t)pattern->place; mask; mask &= mask - 1) {
         const pack_t *terms = x + row + form->common_shifts[weft_countr_zero(mask)];
-        IN_STRIP(r) T(add_pack)(s_narrow(form->common), terms + r, sums + r);
+        EACH_OF(r, count) T(add_pack)(s_narrow(form->common), terms + r, sums + r);
     }
     for (int k = 1; k <= pattern->shift; ++k) {
         const pack_t *terms = x + row + pattern[k].shift;
         const scalar_t *factors = (const scalar_t *)form->values + value_index(pattern[k], row);
         const int spacing = !is_constant(pattern[k]);
         weft_prefetch(factors, 2 * STRIP_ROWS);
-        IN_STRIP(r) T(add_pack)(factors[r * spacing], terms + r, sums + r);
+        EACH_OF(r, count) T(add_pack)(factors[r * spacing], terms + r, sums + r);
     }
 }
 
@@ -112,7 +122,7 @@ WEFT_INLINE void T(add_block_entries)(const patterns_form *form, const pack_t *x
             const scalar_t *factors = (const scalar_t *)form->values +
                                       element_index(pattern[k], node, block, form->stride, a, b);
             weft_prefetch(factors, 2 * STRIP_NODES);
-            IN_STRIP(r) T(add_pack)(factors[r], terms + r * block, sums + r);
+            EACH_OF(r, count) T(add_pack)(factors[r], terms + r * block, sums + r);
         }
 }
 
@@ -120,12 +130,12 @@ WEFT_INLINE void T(add_block_entries)(const patterns_form *form, const pack_t *x
 WEFT_INLINE void T(sum_nodes)(const patterns_form *form, const pack_t *x, uint32_t id, int32_t node,
                               int a, int count, pack_t *out) {
     pack_t sums[STRIP_NODES];
-    IN_STRIP(r) T(clear_pack)(sums + r);
+    EACH_OF(r, count) T(clear_pack)(sums + r);
     if (form->block == 1)
         T(add_scalar_entries)(form, x, form->table + id, node, count, sums);
     else
         T(add_block_entries)(form, x, form->table + id, node, a, count, sums);
-    IN_STRIP(r) T(copy_pack)(sums + r, out + r);
+    EACH_OF(r, count) T(copy_pack)(sums + r, out + r);
 }
 
 WEFT_INLINE bool T(starts_strip)(const patterns_form *form, int32_t node, int32_t end) {

@@ -11,10 +11,11 @@ typedef struct __attribute__((aligned(PACK_BYTES))) {
     scalar_t of[PACK_COLUMNS];
 } pack_t;
 
+#define EACH_OF(i, count) WEFT_UNROLL for (int i = 0; i < (count); ++i)
 #if WEFT_HOST
 #define IN_PACK(c) ACROSS_COLUMNS for (int c = 0; c < PACK_COLUMNS; ++c)
 #else
-#define IN_PACK(c) WEFT_UNROLL for (int c = 0; c < PACK_COLUMNS; ++c)
+#define IN_PACK(c) EACH_OF(c, PACK_COLUMNS)
 #endif
 
 WEFT_INLINE void T(clear_pack)(pack_t *pack) {
@@ -46,7 +47,7 @@ WEFT_INLINE void T(make_result)(weft_product product, bool has_z, bool has_weigh
         T(add_pack)(s_narrow(product.beta), &z, y);
     if (has_weights)
         IN_PACK(c)
-        y->of[c] = s_madd(((const scalar_t *)product.weights)[row], y->of[c], base.of[c]);
+    y->of[c] = s_madd(((const scalar_t *)product.weights)[row], y->of[c], base.of[c]);
     T(copy_pack)(y, (pack_t *)product.y + at);
 }
 

@@ -6,7 +6,7 @@ WEFT_FORWARD(SCALAR)
 
 /* Terms are loaded a few at a time before any is used, so that their latencies overlap. */
 #define BATCH 4
-#define IN_BATCH(u) WEFT_UNROLL for (int u = 0; u < BATCH; ++u)
+#define IN_BATCH(u) EACH_OF(u, BATCH)
 
 typedef struct {
     int32_t columns[BATCH]; /* -1 where there is no entry */
