@@ -40,8 +40,8 @@ WEFT_KERNEL(T(csr_columns_cpu), (csr_form, form), (weft_product, product), (int6
 }
 
 /* Adds entry j of one lane's slot k. `near` is a constant to the compiler where that matters. */
-WEFT_INLINE void T(add_sliced_entry)(sliced_form form, const pack_t *x, slice_view view,
-                                     int32_t row, int k, int j, int lane, bool near, pack_t *sums) {
+WEFT_INLINE void T(add_entry)(sliced_form form, const pack_t *x, slice_view view, int32_t row,
+                              int k, int j, int lane, bool near, pack_t *sums) {
     const int64_t column = near ? (int64_t)row + view.near[k * CPU_SLICE + lane]
                                 : view.far[(k - view.near_slots) * CPU_SLICE + lane];
     const scalar_t *values =
@@ -61,23 +61,24 @@ WEFT_INLINE void T(sum_columns_of_slice)(sliced_form form, const pack_t *x, int6
     const int shared = lanes[CPU_SLICE - 1].slots == FROM_CSR ? 0 : lanes[CPU_SLICE - 1].slots;
     pack_t sums[CPU_SLICE];
     EACH_OF(l, CPU_SLICE) T(clear_pack)(sums + l);
+    int32_t rows[CPU_SLICE];
+    EACH_OF(l, CPU_SLICE) rows[l] = first + lanes[l].row;
     for (int j = 0; j < form.run; ++j) {
         for (int k = 0; k < weft_min(shared, view.near_slots); ++k)
-            EACH_OF(l, CPU_SLICE)
-        T(add_sliced_entry)(form, x, view, first + lanes[l].row, k, j, l, true, sums + l);
+            EACH_OF(l, CPU_SLICE) T(add_entry)(form, x, view, rows[l], k, j, l, true, sums + l);
         for (int k = view.near_slots; k < shared; ++k)
-            EACH_OF(l, CPU_SLICE) T(add_sliced_entry)(form, x, view, 0, k, j, l, false, sums + l);
+            EACH_OF(l, CPU_SLICE) T(add_entry)(form, x, view, rows[l], k, j, l, false, sums + l);
     }
     EACH_OF(l, CPU_SLICE) T(copy_pack)(sums + l, out + lanes[l].row);
 
-    for (int l = 0; lanes[l].slots > shared && lanes[l].slots != FROM_CSR; ++l)
+    for (int l = 0; lanes[l].slots > shared && lanes[l].slots != FROM_CSR; ++l) {
+        pack_t *own = out + lanes[l].row;
         for (int k = shared; k < lanes[l].slots; ++k)
             for (int j = 0; j < form.run; ++j)
-                T(add_sliced_entry)
-                (form, x, view, first + lanes[l].row, k, j, l, k < view.near_slots,
-                 out + lanes[l].row);
+                T(add_entry)(form, x, view, rows[l], k, j, l, k < view.near_slots, own);
+    }
     for (int l = CPU_SLICE - 1; l >= 0 && lanes[l].slots == FROM_CSR; --l)
-        T(sum_csr_row)(form.others, x, first + lanes[l].row, out + lanes[l].row);
+        T(sum_csr_row)(form.others, x, rows[l], out + lanes[l].row);
 }
 
 WEFT_KERNEL(T(sliced_columns_cpu), (sliced_form, form), (weft_product, product)) {

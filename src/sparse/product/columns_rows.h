@@ -45,9 +45,10 @@ WEFT_INLINE void T(make_result)(weft_product product, bool has_z, bool has_weigh
     IN_PACK(c) y->of[c] = s_mul(s_narrow(product.alpha), sums->of[c]);
     if (has_z)
         T(add_pack)(s_narrow(product.beta), &z, y);
-    if (has_weights)
-        IN_PACK(c)
-    y->of[c] = s_madd(((const scalar_t *)product.weights)[row], y->of[c], base.of[c]);
+    if (has_weights) {
+        const scalar_t weight = ((const scalar_t *)product.weights)[row];
+        IN_PACK(c) y->of[c] = s_madd(weight, y->of[c], base.of[c]);
+    }
     T(copy_pack)(y, (pack_t *)product.y + at);
 }
 

@@ -63,13 +63,12 @@ WEFT_INLINE void T(csr_columns_rows)(WEFT_CONTEXT, strided_csr form, weft_produc
         const int64_t first = team * team_rows;
         const int count = (int)weft_min(team_rows, form.matrix.csr.rows - first);
         WEFT_LANES(lane) {
-            const int place = lane / PACKS;
+            const int r = lane / PACKS >> bits, share = lane / PACKS & (shares - 1);
+            const pack_t *x = (const pack_t *)product.x + lane % PACKS;
             pack_t sums;
             T(clear_pack)(&sums);
-            if (place >> bits < count)
-                T(add_csr_share)
-            (form.matrix, (const pack_t *)product.x + lane % PACKS, first + (place >> bits),
-             place & (shares - 1), shares, &sums);
+            if (r < count)
+                T(add_csr_share)(form.matrix, x, first + r, share, shares, &sums);
             parts[lane] = sums;
         }
         weft_barrier();
@@ -101,10 +100,11 @@ WEFT_INLINE void T(add_slots)(sliced_form form, const pack_t *x, slice_view view
                                                      : view.far[(k - view.near_slots) * WIDE_SLICE];
         }
         NOT_UNROLLED for (int j = 0; j < form.run; ++j) {
-            IN_BATCH(u)
-            batch.factors[u] = first + u < slots
-                                   ? s_load(values[((first + u) * form.run + j) * WIDE_SLICE])
-                                   : s_zero();
+            IN_BATCH(u) {
+                const int k = first + u;
+                batch.factors[u] =
+                    k < slots ? s_load(values[(k * form.run + j) * WIDE_SLICE]) : s_zero();
+            }
             T(add_batch)(batch, x + j * PACKS, sums);
         }
     }
@@ -182,6 +182,7 @@ WEFT_INLINE void T(patterns_columns_rows)(WEFT_CONTEXT, patterns_form form, weft
     WEFT_FOR(item) {
         const uint32_t row = (uint32_t)((uint64_t)item / PACKS), pack = (uint32_t)item % PACKS;
         const uint32_t node = form.block == 1 ? row : row / (uint32_t)form.block;
+        const int a = (int)(row - node * form.block);
         const uint32_t id = pattern_id(&form, node);
         const pack_t *x = (const pack_t *)product.x + pack;
         pack_t sums;
@@ -191,8 +192,7 @@ WEFT_INLINE void T(patterns_columns_rows)(WEFT_CONTEXT, patterns_form form, weft
         else if (form.block == 1)
             T(add_pattern)(form, x, form.table + id, (int32_t)row, &sums);
         else
-            T(add_blocks)
-        (form, x, form.table + id, (int32_t)node, (int)(row - node * form.block), &sums);
+            T(add_blocks)(form, x, form.table + id, (int32_t)node, a, &sums);
         T(finish_pack)(product, row, (int)pack, &sums, dots);
     }
 }
