@@ -73,15 +73,17 @@ static void use_mirrors_and_views(const void *setting __attribute__((unused))) {
     weft_unmap(queue, &holder);
     weft_unmap(queue, values);
 
-    WEFT_VIEW(int32_t) host = {0}, device = {0}, turned = {0};
+    WEFT_VIEW(int32_t) host = {0}, device = {0}, turned = {0}, moved = {0};
     STEP(weft_view_wrap(&host, values, WEFT_ROW_MAJOR, 8, 8));
     STEP(weft_view_new(queue, &device, WEFT_COLUMN_MAJOR, 8, 8));
     STEP(weft_view_copy(queue, device, host));
     STEP(weft_view_wrap(&turned, device.data, WEFT_ROW_MAJOR, 8, 8));
     STEP(weft_view_copy(queue, turned, device));
-    STEP(weft_view_transfer(queue, host, queue, device));
+    STEP(weft_view_new(queue, &moved, WEFT_ROW_MAJOR, 8, 8));
+    STEP(weft_view_transfer(queue, moved, queue, device));
+    STEP(weft_view_copy(queue, host, moved));
     observe(values, sizeof values);
-    weft_free(queue, device.data);
+    weft_free_all(queue, device.data, moved.data);
 }
 
 FAULT_TEST(mirrors_and_views) {
