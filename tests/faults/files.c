@@ -28,6 +28,10 @@ static void write_and_read(const void *path) {
     read_both_ways(path);
     STEP(weft_write_dense(path, &REAL(3, 1, 1, 0, 2)));
     read_both_ways(path);
+    if (strstr(path, ".csr"))
+        return;
+    STEP(weft_write_dense(path, &COMPLEX(1, 2, 1, 0, 2, 3)));
+    read_both_ways(path);
 }
 
 FAULT_TEST(files) {
@@ -37,6 +41,7 @@ FAULT_TEST(files) {
     static const char *const texts[] = {
         "%%MatrixMarket matrix coordinate complex hermitian\n2 2 3\n2 2 1 0\n2 1 1 2\n2 2 3 0\n",
         "%%MatrixMarket matrix coordinate pattern general\n2 3 3\n2 3\n1 2\n2 1\n",
+        "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n1 2 1\n3 1 2\n",
         "%%MatrixMarket matrix array real symmetric\n2 2\n1\n2\n3\n"};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; ++i)
         fail_each_allocation(texts[i], read_both_ways, scratch_text("a", texts[i]));

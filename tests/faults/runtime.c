@@ -16,8 +16,6 @@ WEFT_END_MODULE
 
 #include "trials.h"
 
-#include <stdlib.h>
-
 enum { N = 64 };
 
 static weft_status record(int32_t *x, weft_graph **graph) {
@@ -169,7 +167,6 @@ static void use_module(const void *setting __attribute__((unused))) {
 }
 
 FAULT_TEST(modules) {
-    if (getenv("WEFT_TEST_SLOW_BUILD") && !is_thorough())
-        skip();
+    skip_if_slow();
     fail_each_allocation("module", use_module, NULL);
 }

@@ -5,12 +5,13 @@
 
 #include <stdlib.h>
 
-enum { MAX_ROWS = 2200, MAX_COLUMNS = 2 };
+enum { MAX_ROWS = 1 << 15, MAX_COLUMNS = 4 };
 
 typedef struct {
     weft_host_csr a;
     weft_options options;
-    bool in_full; /* with several columns, and the reports */
+    int columns; /* of a last solve, if any */
+    bool reports;
 } problem;
 
 /* A solver may get by with less memory in another way, so its answers are checked, not observed. */
@@ -57,10 +58,10 @@ static void set_up_and_solve(const void *setting) {
     solve(solver, &posed->a, 1, 1);
     STEP(weft_matrix_scale(matrix, WEFT_ALL_ENTRIES, weft_complex(3, 0)));
     solve(solver, &posed->a, 3, 1);
-    if (posed->in_full) {
-        solve(solver, &posed->a, 3, MAX_COLUMNS);
+    if (posed->columns)
+        solve(solver, &posed->a, 3, posed->columns);
+    if (posed->reports)
         report(solver, matrix, posed);
-    }
     weft_solver_destroy(solver);
     weft_matrix_destroy(matrix);
 }
@@ -99,8 +100,10 @@ static problem on(const char *name, int64_t size) {
 FAULT_TEST(methods) {
     problem posed = on("poisson7", 2);
     try_each(posed, "precond jacobi", "solver");
-    posed.in_full = true;
-    try_options(posed, "solver cg precond jacobi warm-start true guess-history 3");
+    posed = on("porous7", 3);
+    posed.columns = MAX_COLUMNS;
+    posed.reports = true;
+    try_options(posed, "solver cg precond jacobi tol 1e-10 warm-start true guess-history 3");
 }
 
 static weft_status copy_residual(void *rows, weft_queue *on_queue, const void *r, void *z) {
@@ -124,8 +127,6 @@ FAULT_TEST(multigrid) {
     try_each(posed, AMG "amg-coarsening plain amg-cycle k", "amg-smoother");
     try_options(posed, AMG "amg-coarsening classical amg-aggressive 1 amg-interpolation direct");
     try_options(posed, AMG "amg-coarsening smoothed amg-precision half");
-    /* Large enough for compact forms. */
-    try_options(on("porous7", 13), "solver cg precond amg reuse pattern");
     try_options(on("powerlaw", 4), AMG "amg-constant-null-space true");
 
     problem elastic = on("elastic", 3);
@@ -133,6 +134,7 @@ FAULT_TEST(multigrid) {
     for (int i = 0; i < 27; ++i)
         for (int axis = 0, step = 1; axis < 3; ++axis, step *= 3)
             places[27 * axis + i] = i / step % 3;
+    try_options(elastic, AMG "amg-coarse-rows 20 amg-block-size 3 amg-coarsening plain");
     elastic.options.multigrid.coordinates = weft_vector_wrap(WEFT_F64, places, 27, 3);
     try_options(elastic, AMG "amg-coarse-rows 20");
 }
@@ -144,10 +146,21 @@ FAULT_TEST(direct_solvers) {
 
 FAULT_TEST(automatic_choice) {
     problem posed = on("poisson7", 3);
-    posed.in_full = true;
+    posed.columns = MAX_COLUMNS;
+    posed.reports = true;
     try_options(posed, "solver auto");
     try_options(on("convect7", 3), "solver auto");
     try_options(on("cloud", 4), "solver auto warm-start true");
     try_options(on("powerlaw", 4), "solver auto");
     try_options(on("convect7", 10), "solver auto");
+}
+
+/* Compact forms in multigrid, the survey of whether it pays, and columns that iterate together. */
+FAULT_TEST(larger_systems) {
+    skip_if_slow();
+    try_options(on("porous7", 16), "solver cg precond amg reuse pattern");
+    try_options(on("poisson7", 28), "solver auto");
+    problem posed = on("poisson27", 28);
+    posed.columns = MAX_COLUMNS;
+    try_options(posed, "solver cg precond jacobi");
 }

@@ -20,6 +20,11 @@ static void consume(weft_matrix **matrix) {
     *matrix = NULL;
 }
 
+static weft_status identity(void *user, weft_queue *on_queue, const void *x, void *y) {
+    (void)user;
+    return weft_copy_async(on_queue, y, x, 2 * sizeof(double));
+}
+
 static void assemble(const void *setting __attribute__((unused))) {
     const int64_t rows[] = {2, 1, 2, 2}, columns[] = {2, 1, 1, 2};
     const double values[] = {1, 2, 3, 4}, new_values[] = {5, 0, 7, 8};
@@ -39,6 +44,14 @@ static void assemble(const void *setting __attribute__((unused))) {
     consume(&a);
     STEP(weft_matrix_from_dense(queue, WEFT_F64, 2, 2, WEFT_ROW_MAJOR, new_values, &a));
     consume(&a);
+
+    weft_vector x = filled_vector(2, 1), y = filled_vector(2, 1);
+    STEP(weft_matrix_from_operator(queue, &(weft_operator){2, 2, WEFT_F64, .apply = identity}, &a));
+    STEP(weft_matrix_apply_add(a, TWO, x, ONE, y));
+    observe(y.values, 2 * sizeof(double));
+    weft_matrix_destroy(a);
+    weft_vector_destroy(queue, &x);
+    weft_vector_destroy(queue, &y);
 }
 
 FAULT_TEST(assembly) {
@@ -106,15 +119,17 @@ FAULT_TEST(formats) {
 }
 
 static int one_long_row(int64_t row) {
-    return row ? 3 : 2100;
+    return row ? 3 : 40000;
 }
 
 /* These are just large enough for the analysis to try its forms, except on a GPU. */
 FAULT_TEST(compact_forms) {
-    stored_matrix stored = {.a = random_matrix(WEFT_F64, 2100, 2100, one_long_row, 1)};
+    stored_matrix stored = {.a = random_matrix(WEFT_F64, 2100, 40000, one_long_row, 1)};
     fail_each_allocation("a long row", multiply_in_format, &stored);
-    stored.a = gallery_matrix("poisson7", 13, WEFT_F64);
+    stored.a = gallery_matrix("poisson7", 16, WEFT_F64);
     fail_each_allocation("a grid", multiply_in_format, &stored);
+    stored.a = gallery_matrix("cloud", 13, WEFT_F64);
+    fail_each_allocation("no patterns", multiply_in_format, &stored);
 }
 
 static void combine(const void *host) {
@@ -184,8 +199,11 @@ FAULT_TEST(operations) {
     const weft_host_csr a = gallery_matrix("convect7", 2, WEFT_F64),
                         full = gallery_matrix("elastic", 3, WEFT_F64);
     fail_each_allocation("products and sums", combine, &a);
-    if (test_device()->wide)
+    if (test_device()->wide) {
+        const weft_host_csr heavy = random_matrix(WEFT_F64, 2100, 2100, one_long_row, 1);
         fail_each_allocation("products by hashing", combine, &full);
+        fail_each_allocation("products with a heavy row", combine, &heavy);
+    }
     fail_each_allocation("new values", change_values, &a);
     fail_each_allocation("parts and orderings", take_apart, &a);
 }

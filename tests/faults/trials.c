@@ -30,6 +30,11 @@ bool is_thorough(void) {
     return getenv("WEFT_TEST_THOROUGH");
 }
 
+void skip_if_slow(void) {
+    if (getenv("WEFT_TEST_SLOW_BUILD"))
+        skip();
+}
+
 static bool has_new_stack(void) {
     static uLong seen[STACK_SLOTS];
     void *frames[MAX_FRAMES];
