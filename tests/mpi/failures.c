@@ -2,7 +2,27 @@
 #include "group.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdlib.h>
+
+/* Gives its argument if it is refused for the right reason. */
+static void *join_from_another_thread(void *place) {
+    const bool refused = weft_mpi_create(comm, "cpu", place) == WEFT_INVALID_VALUE;
+    return refused && strstr(weft_message(), "MPI_THREAD_SERIALIZED") ? place : NULL;
+}
+
+RANKS_TEST(a_thread_that_may_not_use_mpi_is_refused, 1) {
+    int threading;
+    MPI_Query_thread(&threading);
+    if (threading >= MPI_THREAD_SERIALIZED) /* more than was asked for */
+        return;
+    weft_mpi *other;
+    pthread_t thread;
+    void *result;
+    assert_int_equal(pthread_create(&thread, NULL, join_from_another_thread, &other), 0);
+    pthread_join(thread, &result);
+    assert_non_null(result);
+}
 
 RANKS_TEST(bad_input_on_one_rank_fails_on_all, 3) {
     const bool culprit = rank == ranks - 1;

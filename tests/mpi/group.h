@@ -44,24 +44,25 @@ void check_same_outcome(weft_status status);
         check_same_outcome(status);         \
     } while (0)
 
-#define ALL_TESTS(X)                          \
-    X(scattered_entries_reach_their_rows)     \
-    X(products_match_serial_ones)             \
-    X(vectors_take_contributions)             \
-    X(indices_pass_32_bits)                   \
-    X(halos_fill_their_ghosts)                \
-    X(gallery_parts_make_up_the_whole)        \
-    X(files_are_read_in_parts)                \
-    X(shared_files_read_as_on_one_rank)       \
-    X(files_are_written_in_parts)             \
-    X(gallery_problems_are_solved)            \
-    X(every_method_works)                     \
-    X(preconditioners_reach_across_ranks)     \
-    X(every_coarsening_works)                 \
-    X(systems_keep_their_nodes)               \
-    X(an_operator_is_solved)                  \
-    X(bad_input_on_one_rank_fails_on_all)     \
-    X(a_full_device_on_one_rank_fails_on_all) \
+#define ALL_TESTS(X)                            \
+    X(scattered_entries_reach_their_rows)       \
+    X(products_match_serial_ones)               \
+    X(vectors_take_contributions)               \
+    X(indices_pass_32_bits)                     \
+    X(halos_fill_their_ghosts)                  \
+    X(gallery_parts_make_up_the_whole)          \
+    X(files_are_read_in_parts)                  \
+    X(shared_files_read_as_on_one_rank)         \
+    X(files_are_written_in_parts)               \
+    X(gallery_problems_are_solved)              \
+    X(every_method_works)                       \
+    X(preconditioners_reach_across_ranks)       \
+    X(every_coarsening_works)                   \
+    X(systems_keep_their_nodes)                 \
+    X(an_operator_is_solved)                    \
+    X(a_thread_that_may_not_use_mpi_is_refused) \
+    X(bad_input_on_one_rank_fails_on_all)       \
+    X(a_full_device_on_one_rank_fails_on_all)   \
     X(a_failed_allocation_on_one_rank_fails_on_all)
 
 #define DECLARE_TEST(name) void name(void **state);
