@@ -4,7 +4,7 @@
 #include "support/host_matrices.h"
 
 static void observe_host(const weft_host_csr *a) {
-    if (!given_up())
+    if (a->offsets)
         observe(a->values, a->offsets[a->rows] * weft_scalar_size(a->scalar));
 }
 

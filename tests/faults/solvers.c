@@ -121,12 +121,14 @@ FAULT_TEST(preconditioners) {
 }
 
 FAULT_TEST(multigrid) {
-    const problem posed = on("poisson7", 4);
+    problem posed = on("poisson7", 4);
 #define AMG "solver fcg precond amg amg-coarse-rows 4 reuse pattern "
     try_each(posed, AMG, "amg-coarsening");
     try_each(posed, AMG "amg-coarsening plain amg-cycle k", "amg-smoother");
     try_options(posed, AMG "amg-coarsening classical amg-aggressive 1 amg-interpolation direct");
     try_options(posed, AMG "amg-coarsening smoothed amg-precision half");
+    posed.columns = MAX_COLUMNS;
+    try_options(posed, AMG "solver cg");
     try_options(on("powerlaw", 4), AMG "amg-constant-null-space true");
 
     problem elastic = on("elastic", 3);
@@ -155,12 +157,9 @@ FAULT_TEST(automatic_choice) {
     try_options(on("convect7", 10), "solver auto");
 }
 
-/* Compact forms in multigrid, the survey of whether it pays, and columns that iterate together. */
+/* For compact forms in multigrid, and the survey of whether it pays. */
 FAULT_TEST(larger_systems) {
     skip_if_slow();
     try_options(on("porous7", 16), "solver cg precond amg reuse pattern");
     try_options(on("poisson7", 28), "solver auto");
-    problem posed = on("poisson27", 28);
-    posed.columns = MAX_COLUMNS;
-    try_options(posed, "solver cg precond jacobi");
 }
