@@ -36,13 +36,28 @@ void observe(const void *array, size_t bytes);
 void observe_matrix(const weft_matrix *matrix);
 
 /* The tests of the other files. */
-#define FAULT_TESTS(X)                                                                        \
-    X(queues_and_graphs)                                                                      \
-    X(mirrors_and_views)                                                                      \
-    X(heaps_and_textures) X(algorithms) X(modules) X(files) X(gallery) X(assembly) X(vectors) \
-        X(formats) X(compact_forms) X(operations) X(methods) X(preconditioners) X(multigrid)  \
-            X(direct_solvers) X(automatic_choice) X(larger_systems) X(solves_in_a_loop)       \
-                X(threads_solve_at_once) X(solves_within_a_parallel_region)
+#define FAULT_TESTS(X)       \
+    X(queues_and_graphs)     \
+    X(mirrors_and_views)     \
+    X(heaps_and_textures)    \
+    X(algorithms)            \
+    X(modules)               \
+    X(files)                 \
+    X(gallery)               \
+    X(assembly)              \
+    X(vectors)               \
+    X(formats)               \
+    X(compact_forms)         \
+    X(operations)            \
+    X(methods)               \
+    X(preconditioners)       \
+    X(multigrid)             \
+    X(direct_solvers)        \
+    X(automatic_choice)      \
+    X(larger_systems)        \
+    X(solves_in_a_loop)      \
+    X(threads_solve_at_once) \
+    X(solves_within_a_parallel_region)
 #define FAULT_TEST(name) void name(void **state __attribute__((unused)))
 #define DECLARE(name) FAULT_TEST(name);
 FAULT_TESTS(DECLARE)
