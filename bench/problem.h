@@ -12,8 +12,7 @@ static inline void *allocate(size_t bytes) {
 
 static inline void *upload(weft_queue *queue, const void *host, size_t bytes) {
     void *device;
-    MUST(weft_alloc(queue, WEFT_MEMORY_DEVICE, 1, bytes, &device));
-    MUST(weft_copy(queue, device, host, bytes));
+    MUST(weft_alloc_filled(queue, 1, bytes, host, &device));
     return device;
 }
 

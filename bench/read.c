@@ -1,17 +1,11 @@
 /* Reads one matrix file, and prints the seconds that took, the matrix's bytes, its entries and
  * the process's peak resident kilobytes. */
 #include <weft/io.h>
+#include <weft/queue.h>
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <time.h>
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 int main(int count, char **arguments) {
     if (count != 2) {
@@ -19,12 +13,12 @@ int main(int count, char **arguments) {
         return 2;
     }
     weft_host_csr matrix;
-    const double start = now();
+    const double start = weft_seconds();
     if (weft_read_matrix(arguments[1], &matrix)) {
         fprintf(stderr, "%s\n", weft_message());
         return 2;
     }
-    const double seconds = now() - start;
+    const double seconds = weft_seconds() - start;
     const int64_t entries = matrix.offsets[matrix.rows];
     const size_t bytes = (size_t)entries * (sizeof(int32_t) + weft_scalar_size(matrix.scalar)) +
                          (size_t)(matrix.rows + 1) * sizeof(int64_t);

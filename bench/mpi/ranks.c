@@ -1,7 +1,7 @@
 /* What each rank holds and sends: mpirun -n RANKS bench_ranks PROBLEM SIZE [OPTION VALUE]...
  * Prints the largest count over the ranks, for b = 1. None is a time. The problem is one of the
- * gallery's, which are cut into slabs, or "cubes": poisson7 with a cube of that side on each rank.
- */
+ * gallery's, which are cut into slabs, or "cubes":
+ * poisson7 with a cube of that side on each rank. */
 #include <weft/mpi.h>
 #include <weft/weft.h>
 

@@ -140,8 +140,8 @@ bool begin_case(const subject *s, const char *name) {
     return true;
 }
 
-/* The time is the least of a few batches. The first run may compile, so it is never the only one.
- */
+/* The time is the least of a few batches.
+ * The first run may compile, so it is never the only one. */
 bool run_again(weft_status status) {
     if (!status && --trial.left)
         return true;

@@ -1,7 +1,7 @@
 /* -u'' = 1 on (0, 1) with u = 0 at both ends, by linear finite elements:
  *     mpirun -n 4 build/examples/bar_elements
- * Each rank lists the entries of its own elements. The last of those reaches the next rank's row.
- */
+ * Each rank lists the entries of its own elements.
+ * The last of those reaches the next rank's row. */
 #include <weft/mpi.h>
 #include <weft/weft.h>
 

@@ -26,8 +26,8 @@ typedef struct weft_assembly weft_assembly;
 
 /* Makes a matrix with arrays of its own. Repeated entries are summed in the list's order, in double
  * precision, and zeros are kept. Indices outside the matrix, NaN, infinity and sums that overflow
- * are refused by name. `assembly` may be NULL; otherwise it gets what weft_assembly_update needs.
- */
+ * are refused by name.
+ * `assembly` may be NULL; otherwise it gets what weft_assembly_update needs. */
 weft_status weft_matrix_assemble(weft_queue *queue, const weft_entries *entries,
                                  weft_matrix **matrix, weft_assembly **assembly);
 

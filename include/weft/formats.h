@@ -19,8 +19,8 @@ weft_status weft_format_parse(const char *name, weft_format *format);
 typedef struct {
     /* For BCSR. By default, the one from 2 to 8 that divides the sizes and takes least memory. */
     int block_size;
-    /* The most that the format may take. By default 8 times the CSR's bytes, and at least 64 MiB.
-     */
+    /* The most that the format may take.
+     * By default 8 times the CSR's bytes, and at least 64 MiB. */
     size_t max_bytes;
 } weft_format_options;
 

@@ -70,8 +70,8 @@
 #define weft_load_once(pointer) (*(pointer))
 #endif
 
-/* Asks a CPU to fetch the cache line that lies `ahead` elements past `pointer`. It need not exist.
- */
+/* Asks a CPU to fetch the cache line that lies `ahead` elements past `pointer`.
+ * It need not exist. */
 #if WEFT_HOST
 #define weft_prefetch(pointer, ahead) \
     __builtin_prefetch((const void *)((uintptr_t)(pointer) + (ahead) * sizeof *(pointer)))

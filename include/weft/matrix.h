@@ -1,6 +1,6 @@
 /* Sparse matrices on a device. A matrix belongs to the queue that it was made on. It always holds
- * its entries as CSR, with each row's columns ascending, and may hold a second form for products.
- */
+ * its entries as CSR, with each row's columns ascending,
+ * and may hold a second form for products. */
 #ifndef WEFT_MATRIX_H
 #define WEFT_MATRIX_H
 

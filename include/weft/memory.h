@@ -47,6 +47,7 @@ typedef struct {
     size_t pooled; /* freed, and kept for reuse */
 } weft_memory_use;
 
+/* Of the device's pool, for all its queues. */
 weft_memory_use weft_memory_usage(weft_device *device);
 
 /* From now on an allocation fails if it would take the bytes in use past this, as on a full device.

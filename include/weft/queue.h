@@ -23,6 +23,7 @@ weft_status weft_queue_adopt(const char *device, void *stream, weft_queue **queu
 /* Waits, then destroys the queue. Destroy what was made on it first. NULL is accepted. */
 void weft_queue_destroy(weft_queue *queue);
 
+/* The device that the queue runs on. */
 weft_device *weft_queue_device(const weft_queue *queue);
 
 /* The queue's cudaStream_t or cl_command_queue. NULL on the CPU. */
@@ -42,8 +43,8 @@ const int32_t *weft_queue_guard(weft_queue *queue, const int32_t *flag);
 /* Makes an event that completes when the work now in the queue has. */
 weft_status weft_event_record(weft_queue *queue, weft_event **event);
 
-/* Waits for the event, and returns an error that its queue has raised by then, as weft_wait does.
- */
+/* Waits for the event, and returns an error that its queue has raised by then,
+ * as weft_wait does. */
 weft_status weft_event_wait(weft_event *event);
 
 /* Makes the queue's later work wait for the event. Across devices, the host does the waiting. */
@@ -52,6 +53,7 @@ weft_status weft_queue_after(weft_queue *queue, weft_event *event);
 /* Waits for two events of one device, and gives the device's time from the first to the second. */
 weft_status weft_event_seconds(weft_event *start, weft_event *end, double *seconds);
 
+/* NULL is accepted. */
 void weft_event_destroy(weft_event *event);
 
 /* ---- Graphs ---- */
@@ -66,6 +68,7 @@ weft_status weft_graph_end(weft_queue *queue, weft_graph **graph);
 /* Submits the recorded work to the queue that it was recorded on. */
 weft_status weft_graph_launch(weft_graph *graph);
 
+/* Also frees the memory that was freed while it was recorded. NULL is accepted. */
 void weft_graph_destroy(weft_graph *graph);
 
 /* ---- Profiling ---- */

@@ -31,8 +31,8 @@ typedef enum {
 } weft_method;
 
 /* Hears of each iteration of a column, counted from 1, with the method's own estimate of
- * ||b - A x|| / ||b||. On a GPU the calls come in batches. A result other than 0 cancels the solve.
- */
+ * ||b - A x|| / ||b||. On a GPU the calls come in batches.
+ * A result other than 0 cancels the solve. */
 typedef int (*weft_progress)(void *user, int64_t column, int64_t iteration, double residual);
 
 /* What is kept of the preconditioner when the matrix's values change. */

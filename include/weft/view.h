@@ -1,6 +1,6 @@
 /* Making and copying views. Their type, elements and subviews are in <weft/kernel/view.h>, which is
- * the header for a module to include. `view` is any WEFT_VIEW, and may be evaluated several times.
- */
+ * the header for a module to include.
+ * `view` is any WEFT_VIEW, and may be evaluated several times. */
 #ifndef WEFT_VIEW_H
 #define WEFT_VIEW_H
 

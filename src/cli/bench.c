@@ -128,8 +128,7 @@ static weft_status run(int argc, char **argv, benchmark *bench) {
     WEFT_TRY(load_matrix(operands[1], &bench->a));
     const size_t size = weft_scalar_size(bench->a.scalar);
     double *x = calloc(bench->a.cols + 1, size), *y = calloc(bench->a.rows + 1, size);
-    const weft_status status =
-        x && y ? measure(bench, x, y) : weft_fail(WEFT_OUT_OF_MEMORY, "out of host memory");
+    const weft_status status = x && y ? measure(bench, x, y) : out_of_memory();
     free(x);
     free(y);
     if (!status)

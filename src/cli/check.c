@@ -28,7 +28,7 @@ static weft_status check(int argc, char **argv, char **options, int *refusals) {
             return weft_fail(WEFT_INVALID_VALUE, "cannot use '%s'; %s", argv[optind - 1], usage);
         char *option;
         if (asprintf(&option, "-%c%s", code, optarg) < 0)
-            return weft_fail(WEFT_OUT_OF_MEMORY, "out of host memory");
+            return out_of_memory();
         options[count] = option;
     }
     if (argc - optind != 1)
@@ -39,8 +39,7 @@ static weft_status check(int argc, char **argv, char **options, int *refusals) {
 int check_command(int argc, char **argv) {
     int refusals = 0;
     char **options = calloc(argc + 1, sizeof *options);
-    const weft_status status = options ? check(argc, argv, options, &refusals)
-                                       : weft_fail(WEFT_OUT_OF_MEMORY, "out of host memory");
+    const weft_status status = options ? check(argc, argv, options, &refusals) : out_of_memory();
     for (int i = 0; options && options[i]; ++i)
         free(options[i]);
     free(options);

@@ -15,6 +15,10 @@ int check_command(int argc, char **argv);
 int bench_command(int argc, char **argv);
 int precompile_command(int argc, char **argv);
 
+static inline weft_status out_of_memory(void) {
+    return weft_fail(WEFT_OUT_OF_MEMORY, "out of host memory");
+}
+
 /* ---- arguments.c ---- */
 
 /* The exit status for `status`. The second also prints Weft's message if that is a failure. */

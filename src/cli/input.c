@@ -24,13 +24,6 @@ static bool is_wide(const weft_queue *queue) {
     return weft_device_describe(weft_queue_device(queue))->wide;
 }
 
-static weft_status upload(weft_queue *queue, const void *host, size_t bytes, void *pointer) {
-    WEFT_TRY(weft_alloc(queue, WEFT_MEMORY_DEVICE, 1, bytes, pointer));
-    void *array;
-    memcpy(&array, pointer, sizeof array);
-    return weft_copy(queue, array, host, bytes);
-}
-
 weft_status upload_csr(weft_queue *queue, const weft_host_csr *host, weft_csr *csr) {
     const int64_t entries = host->offsets[host->rows];
     *csr = (weft_csr){host->rows, host->cols, entries, .offset_bytes = sizeof *host->offsets};
@@ -40,17 +33,17 @@ weft_status upload_csr(weft_queue *queue, const weft_host_csr *host, weft_csr *c
         csr->values = host->values;
         return WEFT_OK;
     }
-    WEFT_TRY(upload(queue, host->offsets, (host->rows + 1) * sizeof *host->offsets, &csr->offsets));
-    WEFT_TRY(upload(queue, host->columns, entries * sizeof *host->columns, &csr->columns));
-    return upload(queue, host->values, entries * weft_scalar_size(host->scalar), &csr->values);
+    WEFT_TRY(weft_alloc_filled(queue, host->rows + 1, sizeof *host->offsets, host->offsets,
+                               &csr->offsets));
+    WEFT_TRY(weft_new_copy(queue, &csr->columns, host->columns, entries));
+    return weft_alloc_filled(queue, entries, weft_scalar_size(host->scalar), host->values,
+                             &csr->values);
 }
 
 void release_csr(weft_queue *queue, const weft_csr *csr) {
     if (!queue || !is_wide(queue))
         return;
-    weft_free(queue, csr->offsets);
-    weft_free(queue, csr->columns);
-    weft_free(queue, csr->values);
+    weft_free_all(queue, csr->offsets, csr->columns, csr->values);
 }
 
 weft_status read_clock(weft_queue *queue, double *seconds) {

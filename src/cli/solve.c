@@ -55,7 +55,7 @@ static weft_status run_repeatedly(const solve_front *front, const request *wante
     work->reports = calloc(work->b.cols, sizeof *work->reports);
     work->timings = calloc(wanted->repeat, sizeof *work->timings);
     if (!work->reports || !work->timings)
-        return weft_fail(WEFT_OUT_OF_MEMORY, "out of host memory");
+        return out_of_memory();
     weft_status status;
     weft_options options = wanted->options;
     start_watching(front, &options);

@@ -56,10 +56,7 @@ int run_solve(int argc, char **argv, const solve_front *front);
 /* solve_request.c */
 weft_status parse_request(int argc, char **argv, request *wanted);
 
-/* solve_system.c: reads the whole of A, b and the guess, as one type, and sets the sizes. */
-weft_status read_system(const request *wanted, job *work);
-
-/* Its last step: b and the guess, complex if either is or `work->a`. `read` gives `rows` rows. */
+/* solve_system.c: b and the guess, complex if either is or `work->a`. `read` gives `rows` rows. */
 typedef weft_status dense_reader(const char *path, int64_t rows, weft_host_dense *dense);
 weft_status read_vectors(const request *wanted, int64_t rows, dense_reader *read, job *work);
 /* Refuses the files to write that cannot be. */

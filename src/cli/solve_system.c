@@ -17,7 +17,7 @@ static weft_status load_dense(dense_reader *read, const char *path, int64_t rows
         double *values = dense->values = malloc((rows * dense->cols + 1) * sizeof *values);
         for (int64_t i = 0; values && i < rows * dense->cols; ++i)
             values[i] = otherwise;
-        return values ? WEFT_OK : weft_fail(WEFT_OUT_OF_MEMORY, "out of host memory");
+        return values ? WEFT_OK : out_of_memory();
     }
     WEFT_TRY(read(path, rows, dense));
     if (dense->rows == rows && dense->cols > 0 && (!cols || dense->cols == cols))
@@ -44,7 +44,8 @@ static weft_status read_whole(const char *path, int64_t rows, weft_host_dense *d
     return WEFT_OK;
 }
 
-weft_status read_system(const request *wanted, job *work) {
+/* Reads the whole of A, b and the guess, as one type, and sets the sizes. */
+static weft_status read_system(const request *wanted, job *work) {
     const double start = weft_seconds();
     WEFT_TRY(load_matrix(wanted->source, &work->a));
     if (work->a.rows != work->a.cols)
@@ -87,8 +88,8 @@ weft_status check_outputs(const request *wanted) {
     return check_output(wanted->plot);
 }
 
-/* The outputs and a device that was named come first, so that a mistake shows before a long solve.
- */
+/* The outputs and a device that was named come first,
+ * so that a mistake shows before a long solve. */
 static weft_status load(const request *wanted, job *work) {
     WEFT_TRY(check_outputs(wanted));
     if (!leaves_device_open(wanted))

@@ -97,7 +97,7 @@ static weft_status fold(weft_mpi_assembly *self) {
     WEFT_TRY(weft_mpi_sum(self->mpi, &ghost_rows, 1));
     const weft_matrix *unfolded = self->unfolded;
     if (ghost_rows > 0) {
-        WEFT_TRY(weft_fold_copy(self->rows, self->cols, unfolded->scalar, &unfolded->csr,
+        WEFT_TRY(weft_fold_rows(self->rows, self->cols, unfolded->scalar, &unfolded->csr,
                                 &self->matrix));
         return weft_matrix_values_changed(self->matrix); /* which refuses sums that overflowed */
     }

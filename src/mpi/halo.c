@@ -45,7 +45,7 @@ static weft_status plan(weft_mpi_halo *halo, int64_t length, const weft_mpi_ghos
         lists[count + i] = (int32_t)weft_place_among(
             names, distinct, weft_name_of(ghosts[i].rank, ghosts[i].source));
     }
-    WEFT_TRY(weft_upload(halo->space->queue, lists, 2 * count, sizeof *lists, &halo->places));
+    WEFT_TRY(weft_new_copy(halo->space->queue, &halo->places, lists, 2 * count));
     halo->slots = halo->places + count;
     return WEFT_OK;
 }

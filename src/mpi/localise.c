@@ -1,6 +1,6 @@
 /* From global indices to a rank's own numbers. Only the distinct ghosts come to the host. */
 #define WEFT_SINGLE_ISA 1
-#include "sparse/vector/any_scalar.h"
+#include <weft/kernel.h>
 WEFT_MODULE(localise)
 
 typedef struct {
@@ -62,10 +62,6 @@ WEFT_KERNEL(number_locally, (global_list, list), (const int64_t *, ghosts), (int
     }
 }
 
-WEFT_KERNEL(find_not_finite, (value_type, type), (const void *, values), WEFT_MIN(int64_t, first)) {
-    WEFT_FOR(k)
-        weft_reduce_min(first, s_finite_c128(load_value(type, values, k)) ? INT64_MAX : k);
-}
 WEFT_END_MODULE
 
 #include "mpi/context.h"
@@ -125,23 +121,7 @@ weft_status weft_mpi_localise(const weft_space *bare, weft_global_indices list, 
     void *copy = NULL;
     weft_status status = weft_stage(queue, &list.indices, list.count, list.bytes, &copy);
     status = status ? status : localise(bare, list, &found, space, local);
-    weft_free(queue, copy);
-    weft_free(queue, found.foreign);
-    weft_free(queue, found.ghosts);
-    weft_free(queue, found.marks);
+    weft_free_all(queue, copy, found.foreign, found.ghosts, found.marks);
     free(found.names);
     return status;
-}
-
-weft_status weft_mpi_check_finite(weft_queue *queue, weft_scalar scalar, const void *values,
-                                  int64_t count, int base) {
-    void *copy = NULL;
-    int64_t first = count;
-    weft_status status = weft_stage(queue, &values, count, weft_scalar_size(scalar), &copy);
-    if (!status && values)
-        status = find_not_finite(queue, weft_range(count), VALUE_TYPE(scalar), values, &first);
-    weft_free(queue, copy);
-    if (status || first >= count)
-        return status;
-    return weft_fail(WEFT_INVALID_VALUE, "entry %" PRId64 " is NaN or infinite", first + base);
 }

@@ -145,8 +145,8 @@ static weft_status hear_introduction(weft_mpi *mpi, weft_peers *peers, bool *los
     return WEFT_OK;
 }
 
-/* A rank enters the barrier once its own introductions have been heard, so when that ends all are.
- */
+/* A rank enters the barrier once its own introductions have been heard,
+ * so when that ends all are. */
 static weft_status spread_introductions(weft_mpi *mpi, weft_peers *peers, int64_t *counts,
                                         MPI_Request *requests) {
     const size_t known = peers->count;

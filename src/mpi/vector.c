@@ -1,5 +1,6 @@
 /* Distributed vectors: contributions to any rank's rows, and reductions. */
 #include "mpi/context.h"
+#include "sparse/assembly/assembly.h"
 #include "sparse/host_arrays.h"
 
 #include <weft/algorithms.h>
@@ -18,7 +19,7 @@ static weft_status add_column(weft_queue *queue, const adding *plan, weft_vector
     WEFT_TRY(weft_mpi_check_finite(queue, scalar, plan->terms.values, values.rows, 0));
     WEFT_TRY(weft_vector_fill(queue, weft_czero(), plan->sums));
     WEFT_TRY(weft_scatter_add(plan->scatter, weft_is_single(scalar) ? WEFT_FLOAT : WEFT_DOUBLE,
-                              plan->terms.values, plan->sums.values, weft_host_parts(scalar)));
+                              plan->terms.values, plan->sums.values, weft_scalar_parts(scalar)));
     WEFT_TRY(weft_accumulate(plan->space, scalar, plan->sums.values));
     const weft_c128 one = weft_complex(1, 0);
     return weft_vector_axpby(queue, one, weft_vector_wrap(scalar, plan->sums.values, x.rows, 1),
@@ -72,22 +73,28 @@ weft_status weft_mpi_dot(weft_mpi *mpi, weft_vector x, weft_vector y, weft_c128 
     return weft_mpi_agree(mpi, dot(mpi, x, y, results));
 }
 
-/* The ranks' norms are scaled by the largest, so that their squares cannot overflow. */
 static weft_status norm2(weft_mpi *mpi, weft_vector x, double *results) {
     WEFT_TRY(weft_vector_norm2(mpi->transport.queue, x, results));
     WEFT_TRY(weft_mpi_check_same(mpi, "the columns of x", x.cols));
-    for (double *norm = results; norm < results + x.cols; ++norm) {
-        double scale = isfinite(*norm) ? *norm : 0;
-        WEFT_TRY(weft_mpi_max(mpi, &scale, 1));
-        scale = scale > 0 ? scale : 1;
-        *norm = (*norm / scale) * (*norm / scale);
-        WEFT_TRY(weft_mpi_sum(mpi, norm, 1));
-        *norm = scale * sqrt(*norm);
-    }
+    for (int64_t j = 0; j < x.cols; ++j)
+        WEFT_TRY(weft_transport_norm(&mpi->transport, &results[j]));
     return WEFT_OK;
 }
 
 weft_status weft_mpi_norm2(weft_mpi *mpi, weft_vector x, double *results) {
     WEFT_TRY(weft_mpi_enter(mpi));
     return weft_mpi_agree(mpi, norm2(mpi, x, results));
+}
+
+weft_status weft_mpi_check_finite(weft_queue *queue, weft_scalar scalar, const void *values,
+                                  int64_t count, int base) {
+    void *copy = NULL;
+    int64_t first = count;
+    weft_status status = weft_stage(queue, &values, count, weft_scalar_size(scalar), &copy);
+    if (!status && values)
+        status = weft_find_not_finite(queue, scalar, values, count, &first);
+    weft_free(queue, copy);
+    if (status || first >= count)
+        return status;
+    return weft_fail(WEFT_INVALID_VALUE, "entry %" PRId64 " is NaN or infinite", first + base);
 }

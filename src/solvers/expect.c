@@ -40,21 +40,20 @@ static const module_set multigrid = {
 
 static void add_patterns(weft_text *patterns, const char *const *modules, const char *suffix) {
     for (; *modules; ++modules)
-        weft_appendf(patterns, "%s%s%s ", *modules, strchr(*modules, '/') ? "" : "/*", suffix);
+        weft_appendf(patterns, "%s%s%s%s ", *modules, strchr(*modules, '/') ? "" : "/*",
+                     *suffix ? "_" : "", suffix);
 }
 
 static void add_set(weft_text *patterns, const module_set *set, weft_scalar scalar) {
-    static const char *const suffixes[] = {"_f64", "_f32", "_c128", "_c64"};
-    const bool complex_type = scalar == WEFT_C128 || scalar == WEFT_C64;
     add_patterns(patterns, set->untyped, "");
-    add_patterns(patterns, set->working, suffixes[scalar]);
-    add_patterns(patterns, set->single, suffixes[complex_type ? WEFT_C64 : WEFT_F32]);
-    if (!complex_type)
+    add_patterns(patterns, set->working, weft_scalar_suffix(scalar));
+    add_patterns(patterns, set->single, weft_scalar_suffix(weft_single_of(scalar)));
+    if (!weft_is_complex(scalar))
         add_patterns(patterns, set->half, "_f16");
 }
 
 void weft_expect_solve(const weft_matrix *matrix, weft_precond precond) {
-    if (matrix->matrix_free || !weft_device_describe(weft_queue_device(matrix->queue))->wide)
+    if (matrix->matrix_free || !weft_is_wide(matrix->queue))
         return;
     weft_text patterns = {0};
     add_set(&patterns, &krylov, matrix->scalar);

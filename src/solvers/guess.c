@@ -4,7 +4,6 @@
  *     x += V (V^H A V)^-1 V^H r
  *
  * This is taken only if it lowers the true residual, so no matrix or history can do harm. */
-#include "solvers/precond/kinds.h"
 #include "solvers/refine.h"
 #include "sparse/ranks.h"
 

@@ -1,6 +1,6 @@
 /* A solver as a preconditioner: one round of it, from 0, with no true residual. For defect
- * correction it works on a copy of the matrix in single precision, scaled to fit that type's range.
- */
+ * correction it works on a copy of the matrix in single precision,
+ * scaled to fit that type's range. */
 #define WEFT_SINGLE_ISA 1
 #include "solvers/krylov/state.h"
 #include "sparse/vector/any_scalar.h"
@@ -54,16 +54,14 @@ static weft_status find_scale(const weft_matrix *a, inner_solver *data) {
     WEFT_TRY(largest_value(a->queue, weft_range(a->csr.entries), VALUE_TYPE(a->scalar),
                            a->csr.values, &largest));
     largest = fmax(largest, 0);
-    WEFT_TRY(weft_copy(a->queue, data->sums, &largest, sizeof largest));
-    WEFT_TRY(weft_sum_over_ranks(a, data->sums, 1));
-    WEFT_TRY(weft_copy(a->queue, &largest, data->sums, sizeof largest));
+    WEFT_TRY(weft_ranks_sum(a->space, &largest, 1));
     data->scale = 1 / unit_near(largest);
     return WEFT_OK;
 }
 
 static weft_status round_matrix(weft_preconditioner *self, inner_solver *data) {
     weft_matrix *a = self->matrix;
-    const weft_scalar scalar = a->scalar == WEFT_F64 ? WEFT_F32 : WEFT_C64;
+    const weft_scalar scalar = weft_single_of(a->scalar);
     WEFT_TRY(weft_need_entries(a, "defect correction"));
     WEFT_TRY(find_scale(a, data));
     if (!data->single_values)
@@ -89,8 +87,7 @@ static weft_options inner_options(weft_preconditioner *self) {
     weft_options *own = &self->options;
     if (own->inner_tol == 0 && !own->inner_iter && corrects_defects(self))
         own->inner_tol = 1e-4;
-    if (!own->inner_iter)
-        own->inner_iter = own->inner_tol != 0 ? 1000 : 10;
+    WEFT_DEFAULT(own->inner_iter, own->inner_tol != 0 ? 1000 : 10);
     if (own->inner_precond == WEFT_PRECOND_AUTO)
         own->inner_precond =
             weft_has_diagonal(self->matrix) ? WEFT_PRECOND_JACOBI : WEFT_PRECOND_NONE;
@@ -156,7 +153,7 @@ static weft_status apply(weft_preconditioner *self, const void *r, void *z) {
     const weft_domain rows = weft_owned_rows(solver);
     const value_type outer = VALUE_TYPE(self->matrix->scalar),
                      inner = VALUE_TYPE(solver->matrix->scalar);
-    const double target = fmax(self->options.inner_tol, inner.single ? FLT_EPSILON : DBL_EPSILON);
+    const double target = fmax(self->options.inner_tol, weft_epsilon_of(solver));
     WEFT_TRY(weft_sum_squares(self->matrix, r, data->sums));
     WEFT_TRY(
         enter_inner(queue, rows, outer, r, data->sums, inner, work->vectors.items[0], solver->d));

@@ -3,7 +3,6 @@
 #include "solvers/solver.h"
 #include "support/array.h"
 
-#include <errno.h>
 #include <locale.h>
 #include <stdlib.h>
 
@@ -34,13 +33,13 @@ static const weft_option general[] = {
 };
 
 static const weft_option *const sections[] = {
-    general, weft_krylov_options, weft_direct_section, weft_precond_section, weft_multigrid_section,
+    general, weft_krylov_section, weft_direct_section, weft_precond_section, weft_multigrid_section,
     NULL,
 };
 
 /* NULL outside the table. */
 static const weft_option *row_at(int index) {
-    for (const weft_option *const *section = sections; *section; ++section)
+    for (const weft_option *const *section = sections; *section && index >= 0; ++section)
         for (const weft_option *entry = *section; entry->name; ++entry)
             if (index-- == 0)
                 return entry;
@@ -48,17 +47,17 @@ static const weft_option *row_at(int index) {
 }
 
 const char *weft_option_name(int index) {
-    const weft_option *entry = index < 0 ? NULL : row_at(index);
+    const weft_option *entry = row_at(index);
     return entry ? entry->name : NULL;
 }
 
 const char *weft_option_help(int index) {
-    const weft_option *entry = index < 0 ? NULL : row_at(index);
+    const weft_option *entry = row_at(index);
     return entry ? entry->help : NULL;
 }
 
 const char *const *weft_option_choices(int index) {
-    const weft_option *entry = index < 0 ? NULL : row_at(index);
+    const weft_option *entry = row_at(index);
     return entry ? entry->choices : NULL;
 }
 

@@ -72,8 +72,8 @@ weft_status weft_scale_values(weft_queue *queue, double factor, weft_vector from
                           factor, VALUE_TYPE(to.scalar), to.values);
 }
 
-/* A preconditioner may work in single precision, so it gets an r of about length 1, as in a solve.
- */
+/* A preconditioner may work in single precision, so it gets an r of about length 1,
+ * as in a solve. */
 static weft_status apply_in_range(weft_solver *solver, weft_vector r, weft_vector z) {
     double norm;
     WEFT_TRY(weft_norm_of(solver, r.values, &norm));

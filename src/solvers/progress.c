@@ -1,16 +1,15 @@
 /* The residual histories, and the caller's function that hears of them and may cancel. */
 #include "solvers/refine.h"
+#include "sparse/ranks.h"
 
 #include <stdlib.h>
 
 enum { POLL_PERIOD = 16 }; /* iterations between the ranks' agreements on cancelling */
 
-/* Whether `*flag` is set on any rank. The methods leave these sums alone. */
+/* Whether `*flag` is set on any rank. */
 static weft_status on_any_rank(weft_solver *solver, bool *flag) {
-    double count = *flag, *place = solver->state->sums + 4;
-    WEFT_TRY(weft_copy(solver->queue, place, &count, sizeof count));
-    WEFT_TRY(weft_sum_over_ranks(solver->matrix, place, 1));
-    WEFT_TRY(weft_copy(solver->queue, &count, place, sizeof count));
+    double count = *flag;
+    WEFT_TRY(weft_ranks_sum(solver->matrix->space, &count, 1));
     *flag = count > 0;
     return WEFT_OK;
 }
@@ -27,7 +26,7 @@ weft_status weft_begin_progress(weft_solver *solver, int64_t columns) {
             return weft_no_host_memory();
     solver->cancelled = solver->wants_to_cancel = false;
     solver->polls = solver->matrix->space && solver->asked.progress;
-    return solver->matrix->space ? on_any_rank(solver, &solver->polls) : WEFT_OK;
+    return on_any_rank(solver, &solver->polls);
 }
 
 static void tell(const refinement *solve) {

@@ -48,8 +48,4 @@ weft_status weft_begin_progress(weft_solver *solver, int64_t columns);
 /* Fills in the backward error of a column that did not converge, and corrects its ending. */
 weft_status weft_diagnose(const refinement *solve, weft_report *report);
 
-static inline double weft_epsilon_of(const weft_solver *solver) {
-    return weft_is_single(solver->matrix->scalar) ? FLT_EPSILON : DBL_EPSILON;
-}
-
 #endif

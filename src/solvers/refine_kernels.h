@@ -27,8 +27,8 @@ WEFT_KERNEL(T(normalise_residual), (const void *, residual), (double, norm), (vo
     }
 }
 
-/* candidate = x + norm (d + owed p), where x = NULL is 0. Counts the entries that are not finite.
- */
+/* candidate = x + norm (d + owed p), where x = NULL is 0.
+ * Counts the entries that are not finite. */
 WEFT_KERNEL(T(make_candidate), (const void *, x), (const void *, d), (weft_c128, owed),
             (const void *, p), (double, norm), (void *, candidate), WEFT_SUM(double, not_finite)) {
     const bool owes = is_usable(owed);

@@ -28,9 +28,7 @@ const char *weft_ending_name(weft_ending ending) {
 }
 
 weft_status weft_need_vector(weft_solver *solver, void **vector) {
-    return *vector ? WEFT_OK
-                   : weft_alloc(solver->queue, WEFT_MEMORY_DEVICE, solver->matrix->csr.cols,
-                                weft_scalar_size(solver->matrix->scalar), vector);
+    return *vector ? WEFT_OK : weft_new_values(solver->matrix, solver->matrix->csr.cols, vector);
 }
 
 /* The caller may have changed the matrix's form as well, which must not be rebuilt mid-way. */
@@ -99,11 +97,8 @@ void weft_solver_destroy(weft_solver *solver) {
     weft_krylov_release(&solver->together);
     weft_precond_destroy(solver->preconditioner);
     weft_release_choice(solver);
-    const void *const arrays[] = {solver->state, solver->together.state, solver->scaling.diagonal,
-                                  solver->d,     solver->kept,           solver->b,
-                                  solver->x};
-    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; ++i)
-        weft_free(solver->queue, arrays[i]);
+    weft_free_all(solver->queue, solver->state, solver->together.state, solver->scaling.diagonal,
+                  solver->d, solver->kept, solver->b, solver->x);
     weft_forget_guesses(solver);
     weft_forget_histories(solver);
     free(solver->histories.items);

@@ -109,8 +109,8 @@ weft_status weft_read_sums(weft_solver *solver, double sums[3]);
 /* ||x|| over all ranks, safe from overflow and underflow. */
 weft_status weft_norm_of(weft_solver *solver, const void *x, double *norm);
 
-static inline bool weft_has_diagonal(const weft_matrix *matrix) {
-    return !matrix->matrix_free || matrix->diagonal;
+static inline double weft_epsilon_of(const weft_solver *solver) {
+    return weft_scalar_epsilon(solver->matrix->scalar);
 }
 
 static inline weft_domain weft_owned_rows(const weft_solver *solver) {
@@ -153,8 +153,8 @@ weft_status weft_follow_matrix(weft_solver *solver);
 /* Sets `norm` to ||A u|| / ||u|| for noise u, unless it is known. */
 weft_status weft_estimate_norm(weft_solver *solver);
 
-/* Solves for each column, given a report for each. A column that does not converge is no failure.
- */
+/* Solves for each column, given a report for each.
+ * A column that does not converge is no failure. */
 weft_status weft_solve_columns(weft_solver *solver, weft_vector b, weft_vector x,
                                weft_report *reports);
 

@@ -3,16 +3,24 @@
 #include <weft/kernel/csr.h>
 WEFT_MODULE(check_pattern)
 
-/* Also counts the rows that start no higher than the entry before them ends. */
+/* weft_csr_start for offsets that are not trusted. One below the base wraps round, and so is too
+ * large. */
+WEFT_INLINE uint64_t unchecked_start(weft_csr csr, int64_t row) {
+    const int64_t offset = csr.offset_bytes == 8 ? ((const int64_t *)csr.offsets)[row]
+                                                 : ((const int32_t *)csr.offsets)[row];
+    return (uint64_t)offset - csr.base;
+}
+
+/* With columns, it also counts the rows that start no higher than the entry before them ends. */
 WEFT_KERNEL(find_bad_offset, (weft_csr, csr), WEFT_MIN(int64_t, first),
             WEFT_SUM(int64_t, descents)) {
     WEFT_FOR(row) {
-        const int64_t start = weft_csr_start(csr, row);
-        const int64_t end = row < csr.rows ? weft_csr_start(csr, row + 1) : start;
-        if (start < 0 || start > end || end > csr.entries || (row == 0 && start != 0) ||
-            (row == csr.rows && start != csr.entries))
+        const uint64_t start = unchecked_start(csr, row), total = csr.entries;
+        const uint64_t end = row < csr.rows ? unchecked_start(csr, row + 1) : start;
+        if (start > end || end > total || (row == 0 && start != 0) ||
+            (row == csr.rows && start != total))
             weft_reduce_min(first, row);
-        else if (start > 0 && start < end)
+        else if (csr.columns && start > 0 && start < end)
             weft_reduce_sum(descents, csr.columns[start] <= csr.columns[start - 1]);
     }
 }
@@ -51,16 +59,19 @@ static weft_status refuse_entry(weft_queue *queue, const weft_csr *csr, int64_t 
                      entry + csr->base, row, column, csr->rows, csr->cols, cause);
 }
 
+weft_status weft_find_not_finite(weft_queue *queue, weft_scalar scalar, const void *values,
+                                 int64_t count, int64_t *first) {
+    return FOR_SCALAR(scalar, find_bad_value)(queue, weft_range(count), values, first);
+}
+
 weft_status weft_check_values(weft_queue *queue, weft_scalar scalar, const weft_csr *csr) {
     int64_t first;
-    WEFT_TRY(
-        FOR_SCALAR(scalar, find_bad_value)(queue, weft_range(csr->entries), csr->values, &first));
+    WEFT_TRY(weft_find_not_finite(queue, scalar, csr->values, csr->entries, &first));
     return first < csr->entries ? refuse_entry(queue, csr, first, "is NaN or infinite") : WEFT_OK;
 }
 
 static weft_status check_description(weft_queue *queue, weft_scalar scalar, const weft_csr *csr) {
-    if ((unsigned)scalar > WEFT_C64)
-        return weft_fail(WEFT_INVALID_VALUE, "%d is not a scalar type", (int)scalar);
+    WEFT_TRY(weft_check_scalar(scalar));
     if (csr->rows < 0 || csr->cols < 0 || csr->entries < 0 || csr->rows > INT32_MAX ||
         csr->cols > INT32_MAX)
         return weft_fail(WEFT_INVALID_VALUE,
@@ -78,15 +89,21 @@ static weft_status check_description(weft_queue *queue, weft_scalar scalar, cons
     return weft_check_reachable(queue, "the array of values", csr->values);
 }
 
+weft_status weft_check_offsets(weft_queue *queue, const weft_csr *csr, int64_t *descents) {
+    int64_t first;
+    WEFT_TRY(find_bad_offset(queue, weft_range(csr->rows + 1), *csr, &first, descents));
+    if (first > csr->rows)
+        return WEFT_OK;
+    return weft_fail(WEFT_INVALID_VALUE,
+                     "the offsets must rise from %d to %" PRId64 ", and do not at row %" PRId64,
+                     csr->base, csr->entries + csr->base, first + csr->base);
+}
+
 weft_status weft_check_csr(weft_queue *queue, weft_scalar scalar, const weft_csr *csr,
                            bool *ascending) {
     WEFT_TRY(check_description(queue, scalar, csr));
     int64_t first, between_rows, descents;
-    WEFT_TRY(find_bad_offset(queue, weft_range(csr->rows + 1), *csr, &first, &between_rows));
-    if (first <= csr->rows)
-        return weft_fail(WEFT_INVALID_VALUE,
-                         "the offsets must rise from %d to %" PRId64 ", and do not at row %" PRId64,
-                         csr->base, csr->entries + csr->base, first + csr->base);
+    WEFT_TRY(weft_check_offsets(queue, csr, &between_rows));
     WEFT_TRY(find_bad_column(queue, weft_range(csr->entries), *csr, &first, &descents));
     if (first < csr->entries)
         return refuse_entry(queue, csr, first, "is outside it");

@@ -62,8 +62,7 @@ int64_t weft_host_row_of(const weft_host_csr *matrix, int64_t entry) {
 }
 
 weft_status weft_host_check_shape(int64_t rows, int64_t cols, weft_scalar scalar) {
-    if ((unsigned)scalar > WEFT_C64)
-        return weft_fail(WEFT_INVALID_VALUE, "%d is not a scalar type", (int)scalar);
+    WEFT_TRY(weft_check_scalar(scalar));
     if (rows < 0 || cols < 0 || rows > INT32_MAX || cols > INT32_MAX)
         return weft_fail(WEFT_INVALID_VALUE,
                          "the size is %" PRId64 " x %" PRId64 ", but each must be from 0 to %d",
@@ -81,7 +80,7 @@ weft_range_of_rows weft_even_share(int64_t rows, int part, int parts) {
 
 /* The first entry that is NaN or infinite, or `count`. */
 static int64_t first_not_finite(const void *values, weft_scalar scalar, int64_t count) {
-    const int parts = weft_host_parts(scalar);
+    const int parts = weft_scalar_parts(scalar);
     int64_t first = count * parts;
 #pragma omp parallel for reduction(min : first) if (count > WEFT_HOST_PARALLEL_ITEMS)
     for (int64_t i = 0; i < count * parts; i++)

@@ -2,9 +2,7 @@
 #ifndef WEFT_SPARSE_HOST_ARRAYS_H
 #define WEFT_SPARSE_HOST_ARRAYS_H
 
-#include <weft/host_matrix.h>
-
-#include <stdbool.h>
+#include "sparse/scalar_types.h"
 
 /* Loops over fewer items stay on the calling thread. */
 enum { WEFT_HOST_PARALLEL_ITEMS = 1 << 15 };
@@ -47,17 +45,13 @@ weft_status weft_host_dense_check(const weft_host_dense *matrix);
 
 /* Real numbers in one entry. */
 static inline int weft_host_parts(weft_scalar scalar) {
-    return scalar == WEFT_C128 || scalar == WEFT_C64 ? 2 : 1;
-}
-
-static inline bool weft_host_is_single(weft_scalar scalar) {
-    return scalar == WEFT_F32 || scalar == WEFT_C64;
+    return weft_scalar_parts(scalar);
 }
 
 /* Real number `index` of an array, in which a complex entry counts as two. */
 static inline double weft_host_number(const void *values, weft_scalar scalar, int64_t index) {
-    return weft_host_is_single(scalar) ? ((const float *)values)[index]
-                                       : ((const double *)values)[index];
+    return weft_is_single(scalar) ? ((const float *)values)[index]
+                                  : ((const double *)values)[index];
 }
 
 #endif

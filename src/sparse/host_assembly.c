@@ -72,7 +72,7 @@ static int pick(const int32_t *row, const int32_t *column, int count, weft_range
 /* Advances cursors[row] for each entry of the owned rows. With `out`, stores the entry there. */
 static void sweep(const weft_host_triplets *triplets, weft_range_of_rows owned, int64_t *cursors,
                   const weft_host_csr *out) {
-    const int parts = triplets->values ? weft_host_parts(triplets->scalar) : 0;
+    const int parts = triplets->values ? weft_scalar_parts(triplets->scalar) : 0;
     const int images = triplets->mirror == WEFT_MIRROR_NONE ? 1 : 2;
     int picked[BLOCK];
     for (int64_t start = 0; start < triplets->count; start += BLOCK) {

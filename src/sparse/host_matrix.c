@@ -25,14 +25,14 @@ void weft_host_dense_free(weft_host_dense *matrix) {
 /* Stores one entry as type `to`, and tells whether it fits. */
 static bool cast_entry(const void *source, weft_scalar from, void *target, weft_scalar to,
                        int64_t entry) {
-    const int from_parts = weft_host_parts(from), to_parts = weft_host_parts(to);
+    const int from_parts = weft_scalar_parts(from), to_parts = weft_scalar_parts(to);
     bool fits = true;
     for (int part = 0; part < 2; part++) {
         const double number =
             part < from_parts ? weft_host_number(source, from, entry * from_parts + part) : 0;
         if (part >= to_parts) {
             fits &= number == 0;
-        } else if (weft_host_is_single(to)) {
+        } else if (weft_is_single(to)) {
             ((float *)target)[entry * to_parts + part] = (float)number;
             fits &= isfinite((float)number) || !isfinite(number);
         } else {
@@ -45,8 +45,7 @@ static bool cast_entry(const void *source, weft_scalar from, void *target, weft_
 /* With WEFT_INVALID_VALUE, `misfit` is the first entry that does not fit, if that is the cause. */
 static weft_status cast_values(void **values, weft_scalar *scalar, weft_scalar to, int64_t count,
                                int64_t *misfit) {
-    if ((unsigned)to > WEFT_C64)
-        return weft_fail(WEFT_INVALID_VALUE, "%d is not a scalar type", (int)to);
+    WEFT_TRY(weft_check_scalar(to));
     if (to == *scalar)
         return WEFT_OK;
     void *cast = weft_host_resize(NULL, count, weft_scalar_size(to));
@@ -60,7 +59,7 @@ static weft_status cast_values(void **values, weft_scalar *scalar, weft_scalar t
     if (first < count) {
         free(cast);
         *misfit = first;
-        const bool imaginary = weft_host_parts(*scalar) > weft_host_parts(to) &&
+        const bool imaginary = weft_scalar_parts(*scalar) > weft_scalar_parts(to) &&
                                weft_host_number(*values, *scalar, 2 * first + 1) != 0;
         return weft_fail(WEFT_INVALID_VALUE, "%s",
                          imaginary ? "has an imaginary part, which a real type cannot hold"

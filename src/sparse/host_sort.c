@@ -21,7 +21,7 @@ typedef struct {
 
 static entry_list entries_of(const weft_host_csr *matrix) {
     return (entry_list){matrix->columns, matrix->values,
-                        matrix->values ? weft_host_parts(matrix->scalar) : 0};
+                        matrix->values ? weft_scalar_parts(matrix->scalar) : 0};
 }
 
 static inline void copy_entry(entry_list to, int64_t slot, entry_list from, int64_t k) {

@@ -20,26 +20,6 @@ weft_status weft_need_entries(const weft_matrix *matrix, const char *what) {
     return weft_fail(WEFT_UNSUPPORTED, "%s needs the entries, but the matrix is matrix-free", what);
 }
 
-void weft_csr_free(weft_queue *queue, weft_csr *csr) {
-    weft_free(queue, csr->offsets);
-    weft_free(queue, csr->columns);
-    weft_free(queue, csr->values);
-    csr->offsets = csr->columns = csr->values = NULL;
-}
-
-weft_status weft_csr_alloc(weft_queue *queue, weft_scalar scalar, weft_csr *csr) {
-    *csr = (weft_csr){csr->rows, csr->cols, csr->entries, .offset_bytes = sizeof(int64_t)};
-    weft_status status =
-        weft_alloc(queue, WEFT_MEMORY_DEVICE, csr->rows + 1, sizeof(int64_t), &csr->offsets);
-    status = status ? status : weft_new(queue, &csr->columns, csr->entries);
-    if (!status)
-        status = weft_alloc(queue, WEFT_MEMORY_DEVICE, csr->entries, weft_scalar_size(scalar),
-                            &csr->values);
-    if (status)
-        weft_csr_free(queue, csr);
-    return status;
-}
-
 static weft_status wrap(weft_queue *queue, weft_scalar scalar, const weft_csr *csr, bool owns,
                         weft_matrix **matrix) {
     *matrix = malloc(sizeof **matrix);
@@ -157,9 +137,8 @@ void weft_matrix_destroy(weft_matrix *matrix) {
     weft_drop_form(matrix);
     weft_matrix_destroy(matrix->transposes[0].matrix);
     weft_matrix_destroy(matrix->transposes[1].matrix);
-    weft_free(matrix->queue, matrix->long_rows.pieces);
-    weft_free(matrix->queue, matrix->long_rows.sums);
-    weft_free(matrix->queue, matrix->boundary.rows);
+    weft_free_all(matrix->queue, matrix->long_rows.pieces, matrix->long_rows.sums,
+                  matrix->boundary.rows);
     weft_space_release(matrix->space);
     weft_free(matrix->queue, matrix->narrowed.own_values);
     if (matrix->owns_csr)
@@ -191,13 +170,4 @@ weft_status weft_matrix_values_changed(weft_matrix *matrix) {
     if (status || !refills)
         weft_drop_form(matrix);
     return status == WEFT_UNSUPPORTED ? WEFT_OK : status;
-}
-
-weft_status weft_sum_over_ranks(const weft_matrix *matrix, double *values, int count) {
-    WEFT_TRY(weft_ranks_sum_begin(matrix->space, values, count));
-    return weft_ranks_sum_end(matrix->space, values, count);
-}
-
-void weft_matrix_distribute(weft_matrix *matrix, weft_space *space) {
-    matrix->space = weft_space_hold(space);
 }

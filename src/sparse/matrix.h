@@ -3,7 +3,9 @@
 #define WEFT_SPARSE_MATRIX_H
 
 #include "sparse/product/product.h"
+#include "sparse/scalar_types.h"
 
+#include <weft/arrays.h>
 #include <weft/matrix.h>
 
 /* With fewer entries, a product on a GPU takes about as long as its launch. */
@@ -83,12 +85,28 @@ void weft_csr_free(weft_queue *queue, weft_csr *csr);
 /* Refuses bad offsets, columns and values. Clears `*ascending` if a row's columns are not. */
 weft_status weft_check_csr(weft_queue *queue, weft_scalar scalar, const weft_csr *csr,
                            bool *ascending);
+/* The first of these device values that is NaN or infinite, or INT64_MAX. */
+weft_status weft_find_not_finite(weft_queue *queue, weft_scalar scalar, const void *values,
+                                 int64_t count, int64_t *first);
+
 /* Checks a vector's description. `name` is what the caller knows it as. */
 weft_status weft_check_vector(const char *name, weft_vector vector, weft_scalar scalar,
                               int64_t rows, int64_t cols);
 
 WEFT_END_API
 
+/* What weft_start_csr and weft_size_csr take for a pattern that needs no values. */
+#define WEFT_PATTERN_ONLY ((weft_scalar)(WEFT_C64 + 1))
+
+/* The halves of weft_csr_alloc. The first gives a CSR its sizes and room for its offsets. */
+weft_status weft_start_csr(weft_queue *queue, int64_t rows, int64_t cols, weft_csr *csr);
+
+/* The second gives it room for this many entries. Neither frees anything if it fails. */
+weft_status weft_size_csr(weft_queue *queue, weft_scalar scalar, int64_t entries, weft_csr *csr);
+
+/* Two parts of weft_check_csr. The first needs no columns. With them, the optional `descents` gets
+ * the rows whose first column is no higher than the entry before it. */
+weft_status weft_check_offsets(weft_queue *queue, const weft_csr *csr, int64_t *descents);
 weft_status weft_check_values(weft_queue *queue, weft_scalar scalar, const weft_csr *csr);
 
 size_t weft_csr_bytes(const weft_matrix *matrix);
@@ -146,12 +164,26 @@ weft_status weft_is_scattered(const weft_matrix *matrix, int64_t reach, bool *sc
 
 extern const weft_form weft_csr_form, weft_patterns_form, weft_sliced_form;
 
-static inline bool weft_is_single(weft_scalar scalar) {
-    return scalar == WEFT_F32 || scalar == WEFT_C64;
+static inline bool weft_has_diagonal(const weft_matrix *matrix) {
+    return !matrix->matrix_free || matrix->diagonal;
 }
 
-static inline weft_scalar weft_single_of(weft_scalar scalar) {
-    return scalar == WEFT_F64 ? WEFT_F32 : scalar == WEFT_C128 ? WEFT_C64 : scalar;
+/* Allocates `count` values of the matrix's type on its device. */
+static inline weft_status weft_new_values(const weft_matrix *model, int64_t count, void *pointer) {
+    return weft_alloc(model->queue, WEFT_MEMORY_DEVICE, count, weft_scalar_size(model->scalar),
+                      pointer);
+}
+
+/* The owned entries of a vector that goes with the matrix. */
+static inline weft_vector weft_rows_of(const weft_matrix *matrix, const void *values) {
+    return weft_vector_wrap(matrix->scalar, values, matrix->csr.rows, 1);
+}
+
+/* y = alpha A x + z, where z may be y or NULL. */
+static inline weft_status weft_multiply_onto(weft_matrix *a, double alpha, const void *x,
+                                             const void *z, void *y) {
+    const weft_product product = {.x = x, .z = z, .y = y, .alpha = {alpha, 0}, .beta = {1, 0}};
+    return weft_multiply(a, &product, NULL);
 }
 
 /* The bytes of a value in the matrix's form. */

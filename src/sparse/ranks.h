@@ -52,6 +52,9 @@ int weft_busy_ranks(const weft_space *space);
 weft_status weft_ranks_sum(const weft_space *space, double *values, int count);
 weft_status weft_ranks_max(const weft_space *space, double *values, int count);
 
+/* The 2-norm of the ranks' own 2-norms. */
+weft_status weft_ranks_norm(const weft_space *space, double *norm);
+
 /* Of numbers on the device, with products or other work but no other sum between the two calls. */
 weft_status weft_ranks_sum_begin(weft_space *space, double *values, int count);
 weft_status weft_ranks_sum_end(weft_space *space, double *values, int count);
@@ -72,18 +75,27 @@ weft_status weft_accumulate(weft_space *space, weft_scalar scalar, void *array);
 weft_status weft_append_ghost_rows(weft_space *rows, weft_scalar scalar, weft_csr *csr,
                                    weft_space **cols);
 
+/* The same in a copy, `all`, whose columns are in `wider`. The spaces must not be NULL. */
+weft_status weft_fetch_rows(weft_space *rows, weft_space *cols, weft_scalar scalar,
+                            const weft_csr *csr, weft_csr *all, weft_space **wider);
+
 /* `csr` has a row for each own index and ghost of `rows`, and its columns are in `cols`, which has
  * the same own indices. Makes the matrix in which ghost rows have been added to their owners', with
- * a space of just the ghosts that it needs. Takes the arrays, even if it fails. */
-weft_status weft_fold_rows(weft_queue *queue, weft_space *rows, weft_space *cols,
-                           weft_scalar scalar, weft_csr *csr, weft_matrix **matrix);
+ * a space of just the ghosts that it needs. The spaces must not be NULL. */
+weft_status weft_fold_rows(weft_space *rows, weft_space *cols, weft_scalar scalar,
+                           const weft_csr *csr, weft_matrix **matrix);
 
 /* The numeric half: writes into the matrix that this pattern was folded to, which must then be told
  * that its values changed. With NULL spaces it copies the values. */
 weft_status weft_fold_values(weft_space *rows, weft_space *cols, const weft_csr *csr,
                              weft_matrix *matrix);
 
-/* ---- Moving to fewer ranks. These need a distributed matrix. ---- */
+/* ---- Overlapping, and moving to fewer ranks. These need a distributed matrix. ---- */
+
+/* The square matrix of a rank's rows and `layers` of its neighbours', and the space of its rows.
+ * The caller releases that even after a failure. */
+weft_status weft_overlap_matrix(const weft_matrix *matrix, int64_t layers, weft_matrix **block,
+                                weft_space **space);
 
 /* Copies the matrix so that of each `group` consecutive ranks with rows, the first has them all. */
 weft_status weft_gather_matrix(const weft_matrix *matrix, int group, weft_matrix **gathered,

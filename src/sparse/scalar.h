@@ -31,8 +31,6 @@ WEFT_EMBED("sparse/scalar.h")
 #define s_size(a) T(s_size)(a) /* the larger of |re| and |im|, as a double */
 #define s_finite(a) T(s_finite)(a)
 #define s_same(a, b) T(s_same)(a, b) /* bit for bit */
-#define s_noise(index, stream) \
-    s_narrow(weft_complex(noise(index, 2 * (stream)), noise(index, 2 * (stream) + 1)))
 
 WEFT_INLINE uint64_t bits_of(double value) {
     uint64_t bits;

@@ -181,7 +181,7 @@ TEST(bad_lists_are_refused_by_name) {
     REFUSES_WITH(offsets, ((int64_t[]){1, 2, 3, 5}), "not both");
     list.row_indices = NULL;
     REFUSES_WITH(offsets, ((int64_t[]){1, 4, 3, 5}),
-                 "at row 2, the offsets fail to rise from 1 to 5");
+                 "the offsets must rise from 1 to 5, and do not at row 2");
     REFUSES_WITH(offsets, ((int64_t[]){0, 1, 2, 4}), "at row 1");
     REFUSES_WITH(offsets, ((int64_t[]){1, 2, 3, 4}), "at row 4");
     list.cols = 3;

@@ -175,22 +175,16 @@ TEST(many_solves_earn_multigrid) {
 /* The Laplacian of a square with this side. */
 static weft_host_csr flat_mesh(int32_t side) {
     const int64_t rows = (int64_t)side * side;
-    int64_t *offsets = host_array(8 * (rows + 1)), count = 0;
-    int32_t *columns = host_array(20 * rows);
-    double *values = host_array(40 * rows);
-    for (int32_t row = 0; row < rows; offsets[++row] = count)
+    const weft_host_csr a = blank_matrix(WEFT_F64, rows, rows, 5 * rows);
+    double *values = a.values;
+    for (int32_t row = 0, count = 0; row < rows; a.offsets[++row] = count)
         for (int32_t column = weft_max(row - side, 0); column < weft_min(row + side + 1, rows);
              ++column)
             if (abs(row / side - column / side) + abs(row % side - column % side) <= 1) {
-                columns[count] = column;
+                a.columns[count] = column;
                 values[count++] = row == column ? 4 : -1;
             }
-    return (weft_host_csr){.rows = rows,
-                           .cols = rows,
-                           .scalar = WEFT_F64,
-                           .offsets = offsets,
-                           .columns = columns,
-                           .values = values};
+    return a;
 }
 
 TEST(many_solves_with_the_same_values_earn_factors_until_they_change) {

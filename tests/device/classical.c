@@ -164,12 +164,7 @@ static void interpolate(model *m, const weft_multigrid_options *options) {
 
 /* The columns that are `kept`, or all, times a factor. */
 static weft_matrix *sparse_of(weft_scalar scalar, dense a, const bool *kept, exact factor) {
-    weft_host_csr host = {N,
-                          0,
-                          scalar,
-                          host_array((N + 1) * sizeof(int64_t)),
-                          host_array(N * N * sizeof(int32_t)),
-                          host_array(2 * sizeof(dense))};
+    weft_host_csr host = blank_matrix(scalar, N, 0, N * N);
     for (int64_t i = 0, k = 0; i < N; host.offsets[++i] = k) {
         host.cols = 0;
         for (int j = 0; j < N; ++j) {

@@ -66,8 +66,8 @@ static void compare(const double complex *pairs, const double complex *got, int 
     }
 }
 
-/* Random values that floats hold exactly, and both sides of each axis, where the branch cuts lie.
- */
+/* Random values that floats hold exactly, and both sides of each axis,
+ * where the branch cuts lie. */
 static double complex *samples(double scale) {
     double *parts = host_array(4 * N * sizeof *parts);
     for (int i = 0; i < 4 * N; ++i)

@@ -27,8 +27,7 @@ static exact entry_of(shape kind, bool is_complex, int64_t n, int64_t i, int64_t
 }
 
 static weft_host_csr make(shape kind, weft_scalar scalar, int64_t n) {
-    weft_host_csr a = {
-        n, n, scalar, host_array(8 * (n + 1)), host_array(4 * 5 * n), host_array(16 * 5 * n)};
+    const weft_host_csr a = blank_matrix(scalar, n, n, 5 * n);
     for (int64_t i = 0, k = 0; i < n; a.offsets[++i] = k)
         for (int32_t j = 0; j < n; ++j) {
             const exact value = entry_of(kind, scalar == WEFT_C128 || scalar == WEFT_C64, n, i, j);
@@ -128,12 +127,7 @@ TEST(a_block_triangular_matrix_is_factorized_by_blocks) {
     const weft_host_csr block = gallery_matrix("poisson7", 14, WEFT_F64);
     const int32_t n = (int32_t)block.rows;
     const int64_t entries = 3 * block.offsets[n], rows = 2 * block.rows;
-    weft_host_csr a = {rows,
-                       rows,
-                       WEFT_F64,
-                       host_array(8 * (rows + 1)),
-                       host_array(4 * entries),
-                       host_array(8 * entries)};
+    const weft_host_csr a = blank_matrix(WEFT_F64, rows, rows, entries);
     for (int64_t row = 0, count = 0; row < rows; a.offsets[++row] = count)
         for (int32_t first = row < n ? n : 0; first < rows; first += n)
             for (int64_t k = block.offsets[row % n]; k < block.offsets[row % n + 1]; ++k) {

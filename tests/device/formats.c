@@ -76,12 +76,8 @@ TEST(products_match_serial_code_in_every_format) {
 
 /* The diagonal, and a full first row. */
 static weft_host_csr arrow(weft_scalar scalar, int32_t n) {
-    const weft_host_csr a = {n,
-                             n,
-                             scalar,
-                             host_array((n + 1) * sizeof(int64_t)),
-                             host_array(2 * sizeof(int32_t) * n),
-                             random_values(scalar, 2L * n, 5)};
+    weft_host_csr a = blank_matrix(scalar, n, n, 2L * n);
+    a.values = random_values(scalar, 2L * n, 5);
     for (int32_t i = 0; i < n; ++i) {
         a.offsets[i + 1] = n + i;
         a.columns[i] = a.columns[n - 1 + i] = i;

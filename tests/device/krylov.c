@@ -307,8 +307,8 @@ TEST(a_product_takes_columns_together) {
     }
 }
 
-/* The second and third solves replay what the first recorded, until the form or the values change.
- */
+/* The second and third solves replay what the first recorded,
+ * until the form or the values change. */
 TEST(later_solves_repeat_the_bits_and_follow_the_matrix) {
     static const weft_method methods[] = {WEFT_METHOD_BICGSTAB, WEFT_METHOD_GMRES,
                                           WEFT_METHOD_DEFECT_CORRECTION};

@@ -52,8 +52,8 @@ static void assert_product(const weft_host_csr *a, const weft_host_csr *b, const
     free(columns);
 }
 
-/* Also checks that the numeric half alone, and another layout of the factors, give the same bits.
- */
+/* Also checks that the numeric half alone, and another layout of the factors,
+ * give the same bits. */
 static void check_multiply(const weft_host_csr a, const weft_host_csr b) {
     const weft_matrix *left = uploaded(&a), *right = uploaded(&b);
     const weft_host_csr c = downloaded(MADE(weft_matrix_multiply, left, right));

@@ -20,12 +20,7 @@ static int64_t bandwidth_after_rcm(const weft_matrix *a) {
 
 /* Row i has only column i + 1, except where one path of `size` points ends and the next starts. */
 static weft_matrix *paths(int64_t rows, int64_t size) {
-    const weft_host_csr a = {rows,
-                             rows,
-                             WEFT_F32,
-                             host_array(8 * (rows + 1)),
-                             host_array(4 * rows),
-                             host_array(4 * rows)};
+    const weft_host_csr a = blank_matrix(WEFT_F32, rows, rows, rows);
     for (int32_t row = 0; row < rows; ++row) {
         a.columns[a.offsets[row]] = row + 1;
         a.offsets[row + 1] = a.offsets[row] + (row + 1 < rows && (row + 1) % size);
@@ -54,8 +49,8 @@ TEST(rcm_is_reversed_and_goes_by_degree) {
     release_matrices();
 }
 
-/* Checks that the colouring is proper, uses each colour and repeats. Gives its number of colours.
- */
+/* Checks that the colouring is proper, uses each colour and repeats.
+ * Gives its number of colours. */
 static int32_t count_colours(const weft_matrix *matrix) {
     const weft_host_csr a = downloaded(matrix);
     int32_t count, again, *first = device_array(4 * a.rows), *second = device_array(4 * a.rows);

@@ -36,12 +36,7 @@ static dense model(shape kind, bool is_complex, uint64_t seed) {
 }
 
 static weft_host_csr sparse_copy(const dense *a, weft_scalar scalar) {
-    weft_host_csr csr = {a->rows,
-                         a->cols,
-                         scalar,
-                         host_array((a->rows + 1) * sizeof(int64_t)),
-                         host_array(sizeof a->at),
-                         host_array(sizeof a->at)};
+    const weft_host_csr csr = blank_matrix(scalar, a->rows, a->cols, a->rows * a->cols);
     int64_t count = 0;
     EACH_ENTRY(*a, i, j) {
         if (a->at[i][j] != 0) {
@@ -210,12 +205,8 @@ TEST(multigrid_on_a_field) {
 /* A tree whose rows come before their parents has no fill, so its ILU(0) is exact. This one has
  * chains, levels that need many teams, and a long last row. */
 static weft_host_csr tree(int32_t n) {
-    weft_host_csr a = {n,
-                       n,
-                       WEFT_F64,
-                       host_array((n + 1) * sizeof(int64_t)),
-                       host_array(3 * n * sizeof(int32_t)),
-                       random_values(WEFT_F64, 3 * n, 8)};
+    weft_host_csr a = blank_matrix(WEFT_F64, n, n, 3 * n);
+    a.values = random_values(WEFT_F64, 3 * n, 8);
     int32_t *parents = host_array(n * sizeof *parents), *filled = host_array(n * sizeof *filled);
     for (int32_t i = 0; i < n - 1; ++i) {
         parents[i] = weft_min(test_random(i) % 8 ? i + 1 : i + n / 2, n - 1);

@@ -23,12 +23,7 @@ static weft_host_csr without_some(const weft_host_csr *a, bool (*is_kept)(int64_
     for (int64_t i = 0; i < a->rows; ++i)
         place[i] = is_kept(i) ? rows++ : -1;
     const int64_t room = a->offsets[a->rows];
-    weft_host_csr b = {rows,
-                       rows,
-                       WEFT_F64,
-                       host_array((rows + 1) * 8),
-                       host_array(room * 4),
-                       host_array(room * 8)};
+    const weft_host_csr b = blank_matrix(WEFT_F64, rows, rows, room);
     for (int64_t i = 0, count = 0; i < a->rows; ++i) {
         for (int64_t k = a->offsets[i]; k < a->offsets[i + 1] && place[i] >= 0; ++k)
             if (place[a->columns[k]] >= 0) {
@@ -100,12 +95,7 @@ TEST(a_few_irregular_rows_keep_the_patterns) {
     const weft_host_csr grid = gallery_matrix("porous7", SIDE, WEFT_F64);
     const weft_host_csr odd = random_matrix(WEFT_F64, ROWS, ROWS, few_long, 1);
     const int64_t room = grid.offsets[ROWS] + odd.offsets[ROWS];
-    weft_host_csr a = {ROWS,
-                       ROWS,
-                       WEFT_F64,
-                       host_array((ROWS + 1) * 8),
-                       host_array(room * 4),
-                       host_array(room * 8)};
+    const weft_host_csr a = blank_matrix(WEFT_F64, ROWS, ROWS, room);
     for (int64_t row = 0; row < ROWS; ++row) {
         const weft_host_csr *from = few_long(row) > 12 || row % 503 == 0 ? &odd : &grid;
         const int64_t first = from->offsets[row], count = from->offsets[row + 1] - first;
@@ -153,12 +143,7 @@ TEST(dense_blocks_store_one_column_for_a_run) {
  * short. */
 static weft_host_csr block_chain(weft_scalar scalar, int block, bool mirrored) {
     const int64_t rows = ROWS / block * block, room = rows * 3 * block;
-    weft_host_csr a = {rows,
-                       rows,
-                       scalar,
-                       host_array((rows + 1) * 8),
-                       host_array(room * 4),
-                       host_array(room * 16)};
+    const weft_host_csr a = blank_matrix(scalar, rows, rows, room);
     for (int64_t row = 0, count = 0; row < rows; a.offsets[++row] = count) {
         const int64_t end = weft_min((row / block + 2) * block, rows) - (row % 5003 == 7);
         for (int64_t column = weft_max(row / block - 1, 0) * block; column < end; ++column) {

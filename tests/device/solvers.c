@@ -1,5 +1,5 @@
-/* CG and BiCGStab. Every residual is recomputed here, and iteration counts come from serial code.
- */
+/* CG and BiCGStab. Every residual is recomputed here,
+ * and iteration counts come from serial code. */
 #include "support/systems.h"
 
 TEST(the_method_follows_the_matrix_in_every_type) {

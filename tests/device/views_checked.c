@@ -32,8 +32,8 @@ WEFT_END_MODULE
 
 enum { SIDE = 8, BYTES = SIDE * SIDE * sizeof(int) };
 
-/* Marks the middle 4 x 5 of a larger array, shifted, and checks that only what it covers changed.
- */
+/* Marks the middle 4 x 5 of a larger array, shifted,
+ * and checks that only what it covers changed. */
 static weft_status mark_shifted(int64_t dj, int64_t di) {
     grid all, middle;
     assert_ok(weft_view_wrap(&all, device_array(BYTES), WEFT_ROW_MAJOR, SIDE, SIDE));

@@ -154,8 +154,8 @@ RANKS_TEST(a_failed_allocation_on_one_rank_fails_on_all, 4) {
                              ranks > 1);
 }
 
-/* The limit rises until the solve gets through, on the way making the automatic choice fall back.
- */
+/* The limit rises until the solve gets through,
+ * on the way making the automatic choice fall back. */
 RANKS_TEST(a_full_device_on_one_rank_fails_on_all, 4) {
     weft_device *device = weft_queue_device(test_queue);
     int refused = 0;

@@ -1,5 +1,5 @@
-/* Tests on several ranks. Each knows the whole problem, and checks its own rows against serial C.
- */
+/* Tests on several ranks.
+ * Each knows the whole problem, and checks its own rows against serial C. */
 #ifndef TEST_GROUP_H
 #define TEST_GROUP_H
 

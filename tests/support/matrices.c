@@ -40,6 +40,15 @@ void *random_values(weft_scalar scalar, int64_t count, uint64_t seed) {
     return values;
 }
 
+weft_host_csr blank_matrix(weft_scalar scalar, int64_t rows, int64_t cols, int64_t entries) {
+    return (weft_host_csr){.rows = rows,
+                           .cols = cols,
+                           .scalar = scalar,
+                           .offsets = host_array((rows + 1) * sizeof(int64_t)),
+                           .columns = host_array(entries * sizeof(int32_t)),
+                           .values = host_array(entries * weft_scalar_size(scalar))};
+}
+
 weft_host_csr random_matrix(weft_scalar scalar, int64_t rows, int64_t cols, int (*length)(int64_t),
                             uint64_t seed) {
     weft_host_csr a = {rows, cols, scalar, host_array((rows + 1) * sizeof *a.offsets), NULL, NULL};

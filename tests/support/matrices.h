@@ -22,6 +22,9 @@ double epsilon_of(weft_scalar scalar);
 /* Seeded values with both parts in [-1, 1). */
 void *random_values(weft_scalar scalar, int64_t count, uint64_t seed);
 
+/* Zeros, with room for `entries`, for the test to fill in. */
+weft_host_csr blank_matrix(weft_scalar scalar, int64_t rows, int64_t cols, int64_t entries);
+
 /* A matrix whose row r has up to `length(r)` entries in seeded places. */
 weft_host_csr random_matrix(weft_scalar scalar, int64_t rows, int64_t cols, int (*length)(int64_t),
                             uint64_t seed);

@@ -45,13 +45,8 @@ weft_host_csr downloaded(const weft_matrix *matrix) {
 }
 
 weft_matrix *small_matrix(int64_t rows, int64_t cols, const double *values) {
-    double *stored = host_array(rows * cols * sizeof *stored);
-    const weft_host_csr a = {rows,
-                             cols,
-                             WEFT_F64,
-                             host_array((rows + 1) * sizeof(int64_t)),
-                             host_array(rows * cols * sizeof(int32_t)),
-                             stored};
+    const weft_host_csr a = blank_matrix(WEFT_F64, rows, cols, rows * cols);
+    double *stored = a.values;
     int64_t count = 0;
     for (int64_t i = 0; i < rows * cols; ++i) {
         a.columns[count] = (int32_t)(i % cols);

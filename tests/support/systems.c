@@ -27,8 +27,8 @@ weft_status solve_system(const weft_host_csr *a, weft_options options, const voi
 }
 
 weft_report check_solves(const weft_host_csr *a, weft_options options, const void *b) {
-    void *x =
-        memset(host_array(a->rows * 16), 0xff, a->rows * 16); /* NaNs, which must not be read */
+    /* NaNs, which must not be read. */
+    void *x = memset(host_array(a->rows * 16), 0xff, a->rows * 16);
     weft_report report = {0};
     assert_ok(solve_system(a, options, b, x, &report));
     const double residual = true_residual(a, b, x);

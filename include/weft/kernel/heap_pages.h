@@ -164,8 +164,8 @@ WEFT_INLINE void weft_heap_add_spare_(const weft_heap *heap, uint32_t page, uint
     }
 }
 
-/* Takes the page off the list and, if it is still of that class, takes and counts its spare blocks.
- */
+/* Takes the page off the list and, if it is still of that class,
+ * takes and counts its spare blocks. */
 WEFT_INLINE uint32_t weft_heap_take_spare_(const weft_heap *heap, uint32_t list, uint32_t page) {
     if (!weft_heap_unlist_(heap, list, page))
         return 0;

@@ -49,8 +49,8 @@ typedef WEFT_LOCATED(double) weft_located;
 #define WEFT_AND(type, name) (type, name, AND_, ~, ~)
 #define WEFT_OR(type, name) (type, name, OR_, ~, 0)
 #define WEFT_XOR(type, name) (type, name, XOR_, ~, 0)
-/* Any type, with `type join(type, type)`, associative and commutative, and `type identity(void)`.
- */
+/* Any type, with `type join(type, type)`, associative and commutative,
+ * and `type identity(void)`. */
 #define WEFT_REDUCE(type, name, join, identity) (type, name, OWN_, join, identity)
 
 /* ---- Contributions ---- */

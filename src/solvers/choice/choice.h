@@ -30,8 +30,8 @@ static inline bool weft_is_on_one_gpu(const weft_solver *solver) {
 /* Takes one pass over the diagonal and a sample of the rows. It keeps no memory. */
 weft_status weft_inspect(weft_solver *solver, matrix_facts *facts);
 
-/* ||r|| / ||x|| after each row is divided by its size: the backward error if all rows count alike.
- */
+/* ||r|| / ||x|| after each row is divided by its size:
+ * the backward error if all rows count alike. */
 weft_status weft_scaled_residual(weft_solver *solver, const void *x, const void *r, double *scaled);
 
 /* ||M^-1 r|| / ||x||, which is near the error in x if M is near A. The matrix must be whole. */
@@ -83,14 +83,14 @@ choice_plan weft_make_plan(const weft_solver *solver, const matrix_facts *facts)
 void weft_put_stage_first(choice_plan *plan, choice_stage stage);
 void weft_drop_first_stage(choice_plan *plan);
 
-/* For a first stage that has `if_it_pays`: samples the graph, and changes the plan if it does not.
- */
+/* For a first stage that has `if_it_pays`:
+ * samples the graph, and changes the plan if it does not. */
 weft_status weft_weigh_multigrid(const weft_solver *solver, const matrix_facts *facts,
                                  choice_plan *plan);
 choice_stage weft_multigrid_stage(const matrix_facts *facts, const char *reason);
 
-/* The method for a stage's `attempt`, once its preconditioner is built. AUTO if there is no more.
- */
+/* The method for a stage's `attempt`, once its preconditioner is built.
+ * AUTO if there is no more. */
 weft_method weft_method_for(const weft_solver *solver, const matrix_facts *facts, int attempt);
 
 /* ---- A solver that is used again. Work is counted in CG iterations with Jacobi. ---- */

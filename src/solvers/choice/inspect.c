@@ -3,6 +3,7 @@
 #include "solvers/choice/inspect_kernels.h"
 
 #include "solvers/choice/choice.h"
+#include "sparse/ranks.h"
 
 enum { FEWEST_SAMPLES = 128, MOST_SAMPLES = 4096, FEW_ENTRIES = 1 << 20 };
 
@@ -54,17 +55,6 @@ static weft_status count_here(const weft_solver *solver, tally *sums) {
     return matrix->matrix_free ? WEFT_OK : sample_rows(solver, sums);
 }
 
-/* Of numbers on the host, by way of the state. */
-static weft_status sum_over_ranks(weft_solver *solver, void *numbers, int count) {
-    double *room = solver->state->sums;
-    _Static_assert(sizeof(tally) <= sizeof solver->state->sums, "a tally is the most");
-    if (!weft_is_distributed(solver->matrix))
-        return WEFT_OK;
-    WEFT_TRY(weft_copy(solver->queue, room, numbers, count * sizeof *room));
-    WEFT_TRY(weft_sum_over_ranks(solver->matrix, room, count));
-    return weft_copy(solver->queue, numbers, room, count * sizeof *room);
-}
-
 /* A is Hermitian if (u, A v) is the conjugate of (v, A u) for two unrelated vectors. That takes two
  * products, but needs no entries, and sees those that join two ranks. */
 static weft_status compare_products(weft_solver *solver, void *vectors[3], matrix_facts *facts) {
@@ -89,7 +79,7 @@ weft_status weft_inspect(weft_solver *solver, matrix_facts *facts) {
     const weft_matrix *matrix = solver->matrix;
     tally sums;
     WEFT_TRY(count_here(solver, &sums));
-    WEFT_TRY(sum_over_ranks(solver, &sums, sizeof sums / sizeof(double)));
+    WEFT_TRY(weft_ranks_sum(matrix->space, (double *)&sums, sizeof sums / sizeof(double)));
     *facts = (matrix_facts){.rows = sums.rows,
                             .entries = sums.entries,
                             .zero_diagonals = sums.zero,
@@ -140,15 +130,14 @@ static weft_status measure_mean(weft_solver *solver, const weft_round *round, vo
     for (int i = 0; i < 2; ++i)
         WEFT_TRY(weft_need_vector(solver, &vectors[i]));
     const weft_matrix *matrix = solver->matrix;
-    const weft_vector ones = weft_vector_wrap(matrix->scalar, vectors[0], matrix->csr.rows, 1);
+    const weft_vector ones = weft_rows_of(matrix, vectors[0]);
     weft_c128 sum;
     double b_norm;
     WEFT_TRY(weft_vector_fill(solver->queue, weft_complex(1, 0), ones));
     WEFT_TRY(weft_multiply_and_sum(solver, vectors[0], vectors[1], NULL));
     WEFT_TRY(weft_scaled_residual(solver, vectors[0], vectors[1], image));
-    WEFT_TRY(weft_vector_sum(solver->queue,
-                             weft_vector_wrap(matrix->scalar, round->b, ones.rows, 1), &sum));
-    WEFT_TRY(sum_over_ranks(solver, &sum, 2));
+    WEFT_TRY(weft_vector_sum(solver->queue, weft_rows_of(matrix, round->b), &sum));
+    WEFT_TRY(weft_ranks_sum(matrix->space, (double *)&sum, 2));
     WEFT_TRY(weft_norm_of(solver, round->b, &b_norm));
     *mean = weft_cabs(sum) / sqrt(solver->all_rows) / b_norm;
     return WEFT_OK;
@@ -164,7 +153,6 @@ weft_status weft_lacks_zero_mean(weft_solver *solver, const matrix_facts *facts,
     const weft_status status = measure_mean(solver, round, vectors, &image, &mean);
     weft_free(solver->queue, vectors[0]);
     weft_free(solver->queue, vectors[1]);
-    *lacks = image <= 8 * (weft_is_single(solver->matrix->scalar) ? FLT_EPSILON : DBL_EPSILON) &&
-             mean > round->target;
+    *lacks = image <= 8 * weft_epsilon_of(solver) && mean > round->target;
     return status;
 }

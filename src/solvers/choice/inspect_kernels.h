@@ -11,13 +11,8 @@ typedef struct {
     const void *diagonal;
 } inspected;
 
-WEFT_INLINE weft_c128 entry_at(inspected a, int64_t row, int64_t column) {
-    const int64_t entry = weft_csr_find(a.csr, row, column);
-    return entry < 0 ? weft_czero() : load_value(a.type, a.csr.values, entry);
-}
-
 WEFT_INLINE weft_c128 diagonal_at(inspected a, int64_t row) {
-    return a.csr.offsets ? entry_at(a, row, row)
+    return a.csr.offsets ? entry_or_zero(a.type, a.csr, row, row)
            : a.diagonal  ? load_value(a.type, a.diagonal, row)
                          : weft_complex(1, 0);
 }
@@ -85,7 +80,8 @@ WEFT_KERNEL(survey_sample, (inspected, a), (int64_t, samples), (int64_t, most), 
             weft_reduce_sum(aligned, column != row && !is_opposed ? weight : 0);
             if (column < a.csr.rows)
                 weft_reduce_sum(unmatched,
-                                s_size_c128(weft_csub(value, weft_conj(entry_at(a, column, row)))) >
+                                s_size_c128(weft_csub(
+                                    value, weft_conj(entry_or_zero(a.type, a.csr, column, row)))) >
                                     rounding * weft_max(size, own));
         }
     }

@@ -77,8 +77,8 @@ static bool has_positive_pivots(const cholmod_factor *factor, int parts) {
 static weft_status factor(direct_factors *factors, const direct_matrix *a) {
     state *self = factors->data;
     cholmod_sparse view = view_of(a);
-    view.stype =
-        self->factor->is_super ? 1 : -1; /* the triangle that it need transpose only once */
+    /* The triangle that it need transpose only once. */
+    view.stype = self->factor->is_super ? 1 : -1;
     const serial_section section = weft_enter_serial();
     cholmod.cholmod_factorize(&view, self->factor, &self->common);
     weft_leave_serial(section);

@@ -33,7 +33,7 @@ static weft_status build(weft_preconditioner *self) {
         return weft_no_host_memory();
     self->waits = true;
     solver->x = malloc(((matrix->csr.rows << self->asked.direct.least_squares) + 1) *
-                       VALUE_TYPE(matrix->scalar).parts * sizeof(double));
+                       weft_scalar_parts(matrix->scalar) * sizeof(double));
     solver->staged = malloc((matrix->csr.rows + 1) * weft_scalar_size(matrix->scalar));
     if (!solver->x || !solver->staged)
         return weft_no_host_memory();

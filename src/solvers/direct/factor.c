@@ -9,8 +9,7 @@ enum {
     GAIN_FROM_BLAS = 5,    /* in flops a second, where they do */
     FLOPS_FOR_PIVOTS = 400 /* the same for L D L^H of an indefinite matrix, against LU */
 };
-static const double FLOPS_FOR_FRONTS =
-    1e6; /* with fewer, a second analysis costs more than it saves */
+static const double FLOPS_FOR_FRONTS = 1e6; /* fewer do not repay a second analysis */
 static const double TOLERATED_BACKWARD_ERROR = 1e-11;
 static const double LEAST_SQUARES_SHIFT = 1e-8; /* it acts through its square */
 

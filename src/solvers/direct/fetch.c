@@ -1,6 +1,5 @@
 /* Bringing a matrix to the host, scaled and shifted for a factorization. */
 #include "solvers/direct/direct.h"
-#include "sparse/host_arrays.h"
 
 #include <weft/operations.h>
 
@@ -19,7 +18,7 @@ static weft_status download(const weft_matrix *matrix, direct_matrix *a) {
     weft_host_csr host;
     WEFT_TRY(weft_matrix_to_host(matrix, &host));
     a->rows = (int32_t)host.rows;
-    a->parts = weft_host_parts(host.scalar);
+    a->parts = weft_scalar_parts(host.scalar);
     const weft_status status = weft_host_csr_cast(&host, a->parts == 2 ? WEFT_C128 : WEFT_F64);
     a->columns = host.columns;
     a->values = host.values;

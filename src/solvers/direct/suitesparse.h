@@ -15,8 +15,8 @@ typedef struct {
     bool loaded;
 } suitesparse_library;
 
-/* Defines `table`, with a typed pointer for each function in LIST, and `library`, which fills it.
- */
+/* Defines `table`, with a typed pointer for each function in LIST, and `library`,
+ * which fills it. */
 #define FUNCTION_POINTER(name) __typeof__(name) *name;
 #define FUNCTION_NAME(name) #name,
 #define SUITESPARSE_LIBRARY(table, version, LIST)                      \

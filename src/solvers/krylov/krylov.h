@@ -76,9 +76,6 @@ extern const krylov_method weft_cg_method, weft_fcg_method, weft_fixed_point_met
     weft_bicgstab_l_method, weft_qmrcgstab_method, weft_idr_method, weft_chebyshev_method,
     weft_pipelined_cg_method;
 
-/* A solver as a preconditioner. */
-extern const weft_precond_kind weft_inner_solver_kind;
-
 /* ---- Memory, and running a method ---- */
 
 /* Makes sure of the first `count` vectors. */
@@ -155,15 +152,14 @@ weft_status weft_krylov_keep(const krylov_work *work);
 /* A copy of r. After a breakdown that has failed as a shadow, so a restart takes noise. */
 weft_status weft_krylov_shadow(const krylov_work *work, void *shadow);
 
-/* Fills the owned entries with numbers in [-1, 1), each times that of `weights` if there are any.
- */
+/* Fills the owned entries with numbers in [-1, 1),
+ * each times that of `weights` if there are any. */
 weft_status weft_fill_with_noise(const weft_matrix *matrix, const void *weights, int stream,
                                  void *x);
 
 static inline krylov_step weft_krylov_step(const krylov_work *work) {
-    const weft_scalar scalar = work->matrix->scalar;
     return (krylov_step){work->state, work->scalars, work->dots,
-                         scalar == WEFT_C128 || scalar == WEFT_C64 ? 2 : 1};
+                         weft_scalar_parts(work->matrix->scalar)};
 }
 
 static inline size_t weft_vector_bytes(const krylov_work *work) {

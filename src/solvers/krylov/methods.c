@@ -8,7 +8,7 @@ const char *const weft_method_names[] = {
     "qmrcgstab", "idr",    "chebyshev", "pipelined-cg", "defect-correction",
     NULL};
 
-const weft_option weft_krylov_options[] = {
+const weft_option weft_krylov_section[] = {
     {"restart", COUNT, offsetof(weft_options, restart), .help = "GMRES's basis vectors (30)", 1,
      MAX_RESTART},
     {"bicgstab-degree", COUNT, offsetof(weft_options, bicgstab_degree),

@@ -3,8 +3,8 @@
  *     z = M^-1 u,  beta^2 = (u, z),  u' = A z / beta - (alpha / beta) u - (beta / beta_old) u_old
  *
  * makes a tridiagonal matrix, which rotations (c, s) factor as it grows. The method itself knows
- * only a weighted norm of the residual, so r is carried along too: r = s^2 r - (c phi / gamma) u'.
- */
+ * only a weighted norm of the residual, so r is carried along too:
+ * r = s^2 r - (c phi / gamma) u'. */
 #define WEFT_SINGLE_ISA 1
 #include "solvers/krylov/algebra.h"
 WEFT_MODULE(minres)

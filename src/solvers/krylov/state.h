@@ -34,8 +34,8 @@ typedef struct {
 } krylov_lane;
 
 typedef struct {
-    /* Of the latest reduction: an inner product's two parts and a squared norm, each for all lanes.
-     */
+    /* Of the latest reduction:
+     * an inner product's two parts and a squared norm, each for all lanes. */
     double sums[3 * TOGETHER];
     int32_t width; /* lanes in use */
     int32_t done;  /* all of them have stopped: the queue's guard */

@@ -11,8 +11,7 @@ weft_status weft_krylov_need_vectors(krylov_work *work, int count) {
     const weft_matrix *matrix = work->matrix;
     while (work->vectors.count < (size_t)count) {
         void *vector;
-        WEFT_TRY(weft_alloc(matrix->queue, WEFT_MEMORY_DEVICE, matrix->csr.cols * work->width,
-                            weft_scalar_size(matrix->scalar), &vector));
+        WEFT_TRY(weft_new_values(matrix, matrix->csr.cols * work->width, &vector));
         if (!weft_push(&work->vectors, vector)) {
             weft_free(matrix->queue, vector);
             return weft_no_host_memory();

@@ -100,9 +100,7 @@ static weft_status sort_members(weft_queue *queue, weft_aggregates *aggregates, 
     WEFT_TRY(weft_size_csr(queue, WEFT_PATTERN_ONLY, rows, members));
     WEFT_TRY(key_rows(queue, weft_range(rows), aggregates->map, (int32_t)aggregates->count, keys,
                       new_columns(*members)));
-    WEFT_TRY(weft_sort_by_key_bits(queue, WEFT_UINT32, keys, new_columns(*members), sizeof(int32_t),
-                                   rows, weft_bit_width(weft_max(aggregates->count, 1))));
-    return find_member_starts(queue, weft_range(rows + 1), keys, rows, *members);
+    return weft_group_by_row(queue, keys, aggregates->count, members);
 }
 
 weft_status weft_list_members(weft_queue *queue, weft_aggregates *aggregates) {

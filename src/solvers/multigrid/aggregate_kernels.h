@@ -60,14 +60,6 @@ WEFT_KERNEL(key_rows, (const int32_t *, map), (int32_t, count), (int32_t *, keys
     }
 }
 
-WEFT_KERNEL(find_member_starts, (const int32_t *, keys), (int64_t, rows), (weft_csr, members)) {
-    WEFT_FOR(k) {
-        const int64_t last = k < rows ? keys[k] : members.rows;
-        for (int64_t group = k ? keys[k - 1] + 1 : 0; group <= last; ++group)
-            new_offsets(members)[group] = k;
-    }
-}
-
 WEFT_KERNEL(compose_maps, (int32_t *, map), (const int32_t *, next)) {
     WEFT_FOR(row)
         map[row] = map[row] < 0 ? -1 : next[map[row]];

@@ -122,16 +122,6 @@ static weft_status interpolate(coarsening *job, weft_modes *modes, weft_aggregat
                                                   : interpolate_smoothly(job, block);
 }
 
-static weft_status transpose_restriction(coarsening *job, weft_matrix **r) {
-    const weft_scalar scalar = job->matrix->scalar;
-    weft_csr csr = {0};
-    weft_status status = weft_csr_transpose_pattern(job->queue, scalar, &job->r_transposed, &csr);
-    status = status
-                 ? status
-                 : weft_csr_transpose_values(job->queue, scalar, &job->r_transposed, false, &csr);
-    return weft_finish_matrix(status, job->matrix, &csr, r);
-}
-
 static weft_status make_transfer(const weft_hierarchy *hierarchy, rough_real *reach,
                                  weft_modes *modes, weft_level *level) {
     const weft_matrix *matrix = level->matrix;
@@ -154,7 +144,7 @@ static weft_status make_transfer(const weft_hierarchy *hierarchy, rough_real *re
     const bool has_nodes = modes->block > 1;
     weft_status status = interpolate(&job, modes, &level->down.plain);
     if (!status && job.r_transposed.offsets)
-        status = transpose_restriction(&job, &level->down.r);
+        status = weft_transpose_like(matrix, &job.r_transposed, false, &level->down.r);
     weft_csr_free(job.queue, &job.r_transposed);
     if (has_nodes) {
         weft_csr_free(job.queue, &job.graph.csr);

@@ -20,8 +20,8 @@ WEFT_INLINE void sum_group(weft_graph_view graph, weft_csr members, const int32_
     }
 }
 
-/* On a known pattern, a wide device needs no tables: a thread sums each aggregate's rows in place.
- */
+/* On a known pattern, a wide device needs no tables:
+ * a thread sums each aggregate's rows in place. */
 WEFT_KERNEL(sum_groups, (weft_graph_view, graph), (weft_csr, members), (const int32_t *, map),
             (weft_csr, c)) {
     WEFT_FOR(group)

@@ -39,10 +39,6 @@ WEFT_INLINE weft_graph_view as_f64(weft_graph_view graph) {
     return graph;
 }
 
-#define FOR_ROW(csr, row, k)                                                             \
-    for (int64_t k = weft_csr_start(csr, row), k##_end = weft_csr_start(csr, (row) + 1); \
-         k < k##_end; ++k)
-
 WEFT_INLINE double size_of(value_type type, weft_c128 value) {
     return type.parts == 2 ? weft_cabs(value) : fabs(value.re);
 }

@@ -10,8 +10,8 @@ typedef struct {
     value_type type;
 } mode_table;
 
-/* Translations, then a rotation in each plane. A node with 6 unknowns, or 3 in 2D, also has angles.
- */
+/* Translations, then a rotation in each plane.
+ * A node with 6 unknowns, or 3 in 2D, also has angles. */
 WEFT_KERNEL(move_rigidly, (const void *, coordinates), (value_type, given), (int, dimensions),
             (mode_table, modes)) {
     const int64_t nodes = modes.rows / modes.block;
@@ -109,11 +109,6 @@ static mode_table table_of(const weft_matrix *matrix, const weft_modes *modes, i
                         VALUE_TYPE(matrix->scalar)};
 }
 
-static weft_status allocate(const weft_matrix *matrix, int64_t rows, weft_modes *modes) {
-    return weft_alloc(matrix->queue, WEFT_MEMORY_DEVICE, rows * modes->count,
-                      weft_scalar_size(matrix->scalar), &modes->values);
-}
-
 static weft_status check_finite(weft_queue *queue, const char *name, weft_vector vector) {
     double largest[MAX_MODES];
     WEFT_TRY(weft_vector_norm_max(queue, vector, largest));
@@ -132,7 +127,7 @@ static weft_status take_vectors(const weft_matrix *matrix, weft_vector given, we
                          given.cols, MAX_MODES);
     WEFT_TRY(weft_check_vector("the near-null space", given, matrix->scalar, rows, given.cols));
     modes->count = (int)given.cols;
-    WEFT_TRY(allocate(matrix, rows, modes));
+    WEFT_TRY(weft_new_values(matrix, rows * modes->count, &modes->values));
     const weft_vector copy = weft_vector_wrap(matrix->scalar, modes->values, rows, given.cols);
     WEFT_TRY(weft_vector_copy(matrix->queue, copy, given));
     return check_finite(matrix->queue, "the near-null space", copy);
@@ -141,7 +136,7 @@ static weft_status take_vectors(const weft_matrix *matrix, weft_vector given, we
 static weft_status take_coordinates(const weft_matrix *matrix, weft_vector given,
                                     weft_modes *modes) {
     const int dimensions = (int)given.cols, count = dimensions * (dimensions + 1) / 2;
-    if ((given.cols != 2 && given.cols != 3) || VALUE_TYPE(given.scalar).parts != 1)
+    if ((given.cols != 2 && given.cols != 3) || weft_is_complex(given.scalar))
         return weft_fail(WEFT_INVALID_VALUE, "the coordinates must be 2 or 3 real columns");
     const int64_t rows = matrix->csr.rows;
     double block = rows == given.rows * dimensions ? dimensions : count;
@@ -152,7 +147,7 @@ static weft_status take_coordinates(const weft_matrix *matrix, weft_vector given
                          given.rows, dimensions, count, rows);
     WEFT_TRY(weft_ranks_max(matrix->space, &block, 1));
     *modes = (weft_modes){.count = count, .block = (int)block};
-    WEFT_TRY(allocate(matrix, rows, modes));
+    WEFT_TRY(weft_new_values(matrix, rows * modes->count, &modes->values));
     weft_vector copy;
     WEFT_TRY(weft_vector_create(matrix->queue, given.scalar, given.rows, given.cols, &copy));
     weft_status status = weft_vector_copy(matrix->queue, copy, given);
@@ -197,7 +192,7 @@ weft_status weft_fit_modes(const weft_matrix *matrix, weft_aggregates *of_nodes,
     WEFT_TRY(copy_modes(queue, weft_over_rows(p), of_nodes->map, fine, *p));
     weft_free(queue, modes->values);
     modes->block = modes->count;
-    WEFT_TRY(allocate(matrix, p->cols, modes));
+    WEFT_TRY(weft_new_values(matrix, p->cols * modes->count, &modes->values));
     return orthonormalise(queue, weft_with_cost(weft_range(of_nodes->count), 1024), *p,
                           of_nodes->members, fine.block, table_of(matrix, modes, p->cols));
 }

@@ -67,8 +67,8 @@ WEFT_KERNEL(list_all_nodes, (weft_csr, csr), (int, block), (weft_csr, nodal)) {
 }
 
 /* The coupling of a node to its `index`-th neighbour, `other`. With `alike`, only entries between
- * unknowns of one kind count, and with their signs. Where the blocks are dense there is no search.
- */
+ * unknowns of one kind count, and with their signs.
+ * Where the blocks are dense there is no search. */
 WEFT_INLINE double couple_nodes(weft_graph_view graph, int block, bool alike, int64_t node,
                                 int64_t index, int32_t other) {
     double coupling = 0;

@@ -32,12 +32,7 @@ weft_status weft_remove_null_space(const weft_hierarchy *hierarchy, void *z) {
 
 static weft_status length_of(const weft_hierarchy *hierarchy, weft_vector vector, double *length) {
     WEFT_TRY(weft_vector_norm2(hierarchy->queue, vector, length));
-    double largest = *length;
-    WEFT_TRY(weft_ranks_max(hierarchy->levels->matrix->space, &largest, 1));
-    double share = largest > 0 ? pow(*length / largest, 2) : 0;
-    WEFT_TRY(weft_ranks_sum(hierarchy->levels->matrix->space, &share, 1));
-    *length = largest * sqrt(share);
-    return WEFT_OK;
+    return weft_ranks_norm(hierarchy->levels->matrix->space, length);
 }
 
 static weft_status orthonormalise(const weft_hierarchy *hierarchy, int64_t j) {

@@ -49,10 +49,6 @@ const weft_option weft_multigrid_section[] = {
     {0},
 };
 
-static int64_t or_else(int64_t given, int64_t usual) {
-    return given ? given : usual;
-}
-
 /* Plain aggregates cost little to make and to keep, which counts most on the large levels. Below
  * each of those a second visit makes up for their poor interpolation. The small levels are
  * smoothed, so that one visit is enough. A wide device takes as long for a small level as for a
@@ -60,7 +56,7 @@ static int64_t or_else(int64_t given, int64_t usual) {
 static void settle_levels(weft_multigrid_options *options, bool wide, const weft_modes *modes) {
     if (!options->coarsening) {
         options->coarsening = WEFT_COARSENING_SMOOTHED;
-        options->aggressive = or_else(options->aggressive, modes->values ? 0 : wide ? 1 : 2);
+        WEFT_DEFAULT(options->aggressive, modes->values ? 0 : wide ? 1 : 2);
     }
     const bool smoothed = options->coarsening == WEFT_COARSENING_SMOOTHED;
     const int64_t plain_levels = options->coarsening == WEFT_COARSENING_CLASSICAL ? 0
@@ -68,13 +64,13 @@ static void settle_levels(weft_multigrid_options *options, bool wide, const weft
                                             : MAX_LEVELS;
     if (!options->cycle) {
         options->cycle = plain_levels > 1 ? WEFT_CYCLE_W : WEFT_CYCLE_V;
-        options->cycle_levels = or_else(options->cycle_levels, plain_levels);
+        WEFT_DEFAULT(options->cycle_levels, plain_levels);
     }
-    options->cycle_levels = or_else(options->cycle_levels, MAX_LEVELS);
-    options->strength = options->strength > 0 ? options->strength : 0.25;
-    options->row_entries = or_else(options->row_entries, 4);
-    options->max_levels = or_else(options->max_levels, MAX_LEVELS);
-    options->coarse_rows = or_else(options->coarse_rows, 128);
+    WEFT_DEFAULT(options->cycle_levels, MAX_LEVELS);
+    WEFT_DEFAULT(options->strength, 0.25);
+    WEFT_DEFAULT(options->row_entries, 4);
+    WEFT_DEFAULT(options->max_levels, MAX_LEVELS);
+    WEFT_DEFAULT(options->coarse_rows, 128);
 }
 
 /* Chebyshev's polynomial can grow on complex eigenvalues. */
@@ -82,14 +78,12 @@ void weft_settle_multigrid(weft_multigrid_options *options, bool hermitian, bool
                            const weft_modes *modes) {
     settle_levels(options, wide, modes);
     options->block_size = modes->block;
-    if (!options->smoother)
-        options->smoother = hermitian ? WEFT_SMOOTHER_CHEBYSHEV : WEFT_SMOOTHER_L1_JACOBI;
+    WEFT_DEFAULT(options->smoother, hermitian ? WEFT_SMOOTHER_CHEBYSHEV : WEFT_SMOOTHER_L1_JACOBI);
     const int64_t usual_sweeps = options->smoother == WEFT_SMOOTHER_GAUSS_SEIDEL ? 1 : 2;
     const bool one_plain_level =
         options->coarsening == WEFT_COARSENING_SMOOTHED && options->aggressive == 1;
-    options->coarse_sweeps =
-        or_else(options->coarse_sweeps, or_else(options->sweeps, usual_sweeps + one_plain_level));
-    options->sweeps = or_else(options->sweeps, !hermitian ? 1 : usual_sweeps);
-    if (!options->precision)
-        options->precision = wide ? WEFT_PRECISION_HALF : WEFT_PRECISION_SINGLE;
+    WEFT_DEFAULT(options->coarse_sweeps, options->sweeps);
+    WEFT_DEFAULT(options->coarse_sweeps, usual_sweeps + one_plain_level);
+    WEFT_DEFAULT(options->sweeps, !hermitian ? 1 : usual_sweeps);
+    WEFT_DEFAULT(options->precision, wide ? WEFT_PRECISION_HALF : WEFT_PRECISION_SINGLE);
 }

@@ -37,18 +37,12 @@ WEFT_KERNEL(sample_graph, (weft_graph_view, graph), (int64_t *, ends), WEFT_SUM(
 WEFT_END_MODULE
 
 #include "solvers/multigrid/multigrid.h"
-
-#include <stdlib.h>
+#include "support/lists.h"
 
 typedef struct {
     double walkers, dominant;
     double meetings_of_kin, meetings_of_strangers; /* pairs of walks that end at one row */
 } survey;
-
-static int ascending(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
 
 static weft_status take_survey(const weft_matrix *matrix, int64_t *on_device, survey *found) {
     int64_t ends[WALKERS];
@@ -56,7 +50,7 @@ static weft_status take_survey(const weft_matrix *matrix, int64_t *on_device, su
                           weft_view_of(matrix->scalar, &matrix->csr, 0), on_device,
                           &found->dominant));
     WEFT_TRY(weft_copy(matrix->queue, ends, on_device, sizeof ends));
-    qsort(ends, WALKERS, sizeof *ends, ascending);
+    weft_sort_numbers(ends, WALKERS);
     found->walkers = WALKERS;
     for (int i = 1, same_row = 0, same_start = 0; i < WALKERS; ++i) {
         same_row = ends[i] / STARTS == ends[i - 1] / STARTS ? same_row + 1 : 0;

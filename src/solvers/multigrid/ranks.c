@@ -46,7 +46,7 @@ static weft_status pad_ghosts(const weft_space *space, const weft_space *nodes, 
             weft_local_index(nodes, node) * block + index % block + csr->base;
     }
     weft_queue *queue = space->queue;
-    weft_status status = weft_upload(queue, map, csr->cols + 1, sizeof *map, &on_device);
+    weft_status status = weft_new_copy(queue, &on_device, map, csr->cols + 1);
     status = status ? status : weft_new(queue, columns, csr->entries);
     if (!status)
         status = weft_move_elements(queue, *columns, NULL, on_device, csr->columns, csr->entries,
@@ -144,8 +144,10 @@ static weft_status multiply_and_fold(weft_level *level, weft_matrix **coarse) {
         return weft_matrix_values_changed(*coarse);
     }
     weft_csr_free(a->queue, &crossing->all_p);
-    return weft_fold_rows(a->queue, crossing->cols, crossing->wide, a->scalar, &crossing->unfolded,
-                          coarse);
+    const weft_status status =
+        weft_fold_rows(crossing->cols, crossing->wide, a->scalar, &crossing->unfolded, coarse);
+    weft_csr_free(a->queue, &crossing->unfolded);
+    return status;
 }
 
 static weft_status regather(const weft_crossing *crossing, weft_matrix *coarse) {
@@ -197,8 +199,7 @@ static weft_status choose_group(const weft_level *level, int *group) {
 static weft_status gather_modes(const weft_matrix *spread, weft_space *route, weft_modes *modes) {
     const size_t size = weft_scalar_size(spread->scalar);
     char *before = modes->values;
-    weft_status status = weft_alloc(spread->queue, WEFT_MEMORY_DEVICE, route->owned * modes->count,
-                                    size, &modes->values);
+    weft_status status = weft_new_values(spread, route->owned * modes->count, &modes->values);
     for (int j = 0; j < modes->count && !status; ++j)
         status = weft_gather_vector(route, size, before + j * spread->csr.rows * size,
                                     (char *)modes->values + j * route->owned * size);

@@ -19,8 +19,8 @@ WEFT_INLINE void claim_row(weft_graph_view graph, bool in_pairs, int32_t *roots,
         }
 }
 
-/* Each item has a stretch of rows, and defers those that reach out of it to a launch with one item.
- */
+/* Each item has a stretch of rows,
+ * and defers those that reach out of it to a launch with one item. */
 WEFT_KERNEL(claim_in_order, (weft_graph_view, graph), (bool, in_pairs), (int32_t *, roots),
             (int64_t, stretch), (int32_t, state)) {
     WEFT_FOR(item) {

@@ -214,7 +214,7 @@ static weft_status build(weft_preconditioner *self) {
     const weft_matrix *a = self->matrix;
     const bool factored = is_factored(self);
     int64_t *power = &self->options.precond_options.pattern_power;
-    weft_default_count(power, 1);
+    WEFT_DEFAULT(*power, 1);
     WEFT_TRY(weft_new_precond_data(self, sizeof(approximate_inverse)));
     approximate_inverse *data = self->data;
     WEFT_TRY(weft_inverse_pattern(a, *power, factored,

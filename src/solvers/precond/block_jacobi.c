@@ -1,5 +1,5 @@
-/* Block Jacobi. The diagonal blocks' inverses are a sparse matrix, so applying them is a product.
- */
+/* Block Jacobi. The diagonal blocks' inverses are a sparse matrix,
+ * so applying them is a product. */
 #define WEFT_SINGLE_ISA 1
 #include "solvers/precond/numbers.h"
 WEFT_MODULE(block_jacobi)

@@ -17,8 +17,8 @@ weft_status weft_factors_build(const weft_preconditioner *self, const weft_csr *
     return build_triangle(self->matrix, lu, STRICT_UPPER, !factors->sweeps, &factors->upper);
 }
 
-/* Each triangle starts from x = D^-1 b, so that for a Hermitian matrix one is the other's adjoint.
- */
+/* Each triangle starts from x = D^-1 b,
+ * so that for a Hermitian matrix one is the other's adjoint. */
 static weft_status solve_by_jacobi(const weft_factors *factors, const void *r, void *z) {
     const void *y = r, *x = NULL;
     for (int64_t i = 0; i < factors->sweeps; ++i) {

@@ -76,8 +76,8 @@ static weft_status need_diagonal(const weft_matrix *a) {
 
 static weft_status build(weft_preconditioner *self) {
     weft_precond_options *options = &self->options.precond_options;
-    weft_default_count(&options->sweeps, 1);
-    options->omega = options->omega == 0 ? 1 : options->omega;
+    WEFT_DEFAULT(options->sweeps, 1);
+    WEFT_DEFAULT(options->omega, 1);
     self->keeps_symmetry = self->hermitian && self->options.precond == WEFT_PRECOND_SGS;
     WEFT_TRY(need_diagonal(self->matrix));
     weft_gauss_seidel *smoother;

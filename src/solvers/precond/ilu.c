@@ -2,8 +2,8 @@
  *
  * A row is eliminated with the rows of U above it. The exact factors take rows by levels. The
  * iterative ones take all at once, with the U of the sweep before. For a Hermitian matrix U is
- * D L^H, so IC is the same elimination, with the diagonal shifted until all pivots have its sign.
- */
+ * D L^H, so IC is the same elimination,
+ * with the diagonal shifted until all pivots have its sign. */
 #define WEFT_SINGLE_ISA 1
 #include "solvers/precond/schedule.h"
 WEFT_MODULE(ilu)
@@ -221,7 +221,7 @@ static weft_status find_pattern(const weft_preconditioner *self, ilu *data) {
 static weft_status build(weft_preconditioner *self) {
     const weft_matrix *a = self->matrix;
     if (is_iterative(self))
-        weft_default_count(&self->options.precond_options.sweeps, 5);
+        WEFT_DEFAULT(self->options.precond_options.sweeps, 5);
     WEFT_TRY(weft_new_precond_data(self, sizeof(ilu)));
     ilu *data = self->data;
     ilu_work *work = &data->work;

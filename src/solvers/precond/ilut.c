@@ -54,10 +54,8 @@ static weft_status upload_order(const weft_matrix *a, const int32_t *list, const
     const int64_t n = a->csr.rows;
     for (int64_t i = 0; i < n; ++i)
         store_value(VALUE_TYPE(a->scalar), staging, i, weft_complex(scales[i], 0));
-    WEFT_TRY(weft_new(a->queue, &order->list, n));
-    WEFT_TRY(weft_new_values(a, n, &order->scales));
-    WEFT_TRY(weft_copy(a->queue, order->list, list, n * sizeof *list));
-    return weft_copy(a->queue, order->scales, staging, n * weft_scalar_size(a->scalar));
+    WEFT_TRY(weft_new_copy(a->queue, &order->list, list, n));
+    return weft_alloc_filled(a->queue, n, weft_scalar_size(a->scalar), staging, &order->scales);
 }
 
 static weft_status set_up(weft_preconditioner *self, ilut_room *room) {
@@ -84,8 +82,8 @@ static weft_status set_up(weft_preconditioner *self, ilut_room *room) {
 
 static weft_status build(weft_preconditioner *self) {
     weft_precond_options *options = &self->options.precond_options;
-    options->drop_tol = options->drop_tol == 0 ? 1e-4 : options->drop_tol;
-    options->max_fill = options->max_fill == 0 ? 20 : options->max_fill;
+    WEFT_DEFAULT(options->drop_tol, 1e-4);
+    WEFT_DEFAULT(options->max_fill, 20);
     WEFT_TRY(weft_new_precond_data(self, sizeof(ilut)));
     ilut_room room = {0};
     const weft_status status = set_up(self, &room);
@@ -112,10 +110,8 @@ static void release(weft_preconditioner *self) {
         return;
     weft_queue *queue = self->matrix->queue;
     weft_factors_free(queue, &data->factors);
-    const void *arrays[] = {data->in.list, data->in.scales, data->out.list, data->out.scales,
-                            data->work};
-    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; ++i)
-        weft_free(queue, arrays[i]);
+    weft_free_all(queue, data->in.list, data->in.scales, data->out.list, data->out.scales,
+                  data->work);
     free(data);
 }
 

@@ -195,7 +195,7 @@ weft_status weft_ilut_factor(const weft_host_csr *a, weft_ilut_plan *plan, weft_
     const int64_t n = a->rows;
     elimination e = {.a = a,
                      .plan = plan,
-                     .type = {VALUE_TYPE(a->scalar).parts, 0},
+                     .type = {weft_scalar_parts(a->scalar), 0},
                      .offsets = calloc(n + 1, sizeof *e.offsets),
                      .pivots = calloc(n, sizeof *e.pivots),
                      .place_of = calloc(n, sizeof *e.place_of),

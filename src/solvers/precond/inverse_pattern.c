@@ -28,8 +28,8 @@ WEFT_KERNEL(measure_kept, (weft_csr, a), (bool, lower), (int64_t, longest), (wef
             weft_min(usable_end(a, row, lower) - weft_csr_start(a, row), longest);
 }
 
-/* The values that it keeps are sizes within their row, so that powers neither cancel nor overflow.
- */
+/* The values that it keeps are sizes within their row,
+ * so that powers neither cancel nor overflow. */
 WEFT_KERNEL(keep_largest, (weft_csr, a), (value_type, type), (bool, lower), (weft_csr, kept)) {
     WEFT_FOR(row) {
         const int64_t begin = weft_csr_start(a, row), end = usable_end(a, row, lower);

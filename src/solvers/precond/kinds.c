@@ -1,7 +1,6 @@
 /* Which code stands behind each preconditioner's name. */
 #include "solvers/precond/kinds.h"
 
-#include "solvers/krylov/krylov.h"
 #include "solvers/multigrid/multigrid.h"
 
 const char *const weft_precond_names[] = {
@@ -32,7 +31,6 @@ const char *const weft_precond_names[] = {
     NULL,
 };
 
-/* One row for each, so that a new kind is one more line. */
 static const weft_precond_kind *const KINDS[WEFT_PRECOND_USER + 1] = {
     [WEFT_PRECOND_DIRECT] = &weft_rank_local_kind,
     [WEFT_PRECOND_NONE] = &weft_none_kind,

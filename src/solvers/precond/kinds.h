@@ -1,4 +1,4 @@
-/* The kinds of preconditioner that live in this folder, and what they share. */
+/* The kinds of preconditioner but multigrid and the direct solver, and what they share. */
 #ifndef WEFT_SOLVERS_PRECOND_KINDS_H
 #define WEFT_SOLVERS_PRECOND_KINDS_H
 
@@ -10,9 +10,10 @@
 #include <stdlib.h>
 
 enum { WEFT_LARGEST_BLOCK = 32, WEFT_MAX_FILL_LEVEL = 16 };
+enum { WEFT_SUBDOMAIN_ROWS = 1 << 16 }; /* of Schwarz, by default */
 
 extern const weft_precond_kind weft_none_kind, weft_jacobi_kind, weft_user_kind,
-    weft_polynomial_kind, weft_deflated_jacobi_kind;
+    weft_polynomial_kind, weft_deflated_jacobi_kind, weft_inner_solver_kind;
 
 /* These need the entries of a square matrix with some rows. weft_rank_local_kind stands for them,
  * and gives them the part of the matrix that lies within its rank. */
@@ -48,8 +49,8 @@ weft_status weft_refill_part(const weft_matrix *whole, const int32_t *rows, cons
                              weft_matrix *part);
 
 /* The options for a part of Schwarz or of a form with two fields. They lack those that speak of the
- * whole matrix's rows and those that chose the part's `precond`, so that nesting comes to an end.
- */
+ * whole matrix's rows and those that chose the part's `precond`,
+ * so that nesting comes to an end. */
 weft_options weft_options_of_part(const weft_preconditioner *self, weft_precond precond);
 
 /* Builds one for `part`, and notes in `self` if it varies or waits. AUTO is IC or ILU. */
@@ -74,24 +75,6 @@ static inline weft_status weft_new_precond_data(weft_preconditioner *self, size_
     return self->data ? WEFT_OK : weft_no_host_memory();
 }
 
-/* Allocates `count` values of the matrix's type on its device. */
-static inline weft_status weft_new_values(const weft_matrix *model, int64_t count, void *pointer) {
-    return weft_alloc(model->queue, WEFT_MEMORY_DEVICE, count, weft_scalar_size(model->scalar),
-                      pointer);
-}
-
-/* The owned entries of a vector that goes with the matrix. */
-static inline weft_vector weft_rows_of(const weft_matrix *matrix, const void *values) {
-    return weft_vector_wrap(matrix->scalar, values, matrix->csr.rows, 1);
-}
-
-/* y = alpha A x + z, where z may be y or NULL. */
-static inline weft_status weft_multiply_onto(weft_matrix *a, double alpha, const void *x,
-                                             const void *z, void *y) {
-    const weft_product product = {.x = x, .z = z, .y = y, .alpha = {alpha, 0}, .beta = {1, 0}};
-    return weft_multiply(a, &product, NULL);
-}
-
 /* Puts `made` in the place of `*kept`, and passes `status` on. */
 static inline weft_status weft_replace_matrix(weft_status status, weft_matrix **kept,
                                               weft_matrix **made) {
@@ -99,10 +82,6 @@ static inline weft_status weft_replace_matrix(weft_status status, weft_matrix **
     *kept = *made;
     *made = NULL;
     return status;
-}
-
-static inline void weft_default_count(int64_t *count, int64_t usual) {
-    *count = *count ? *count : usual;
 }
 
 /* The pattern of A^power + I, with at most `longest` entries in a row. With `lower` it is the lower

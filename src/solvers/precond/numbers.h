@@ -29,15 +29,10 @@ WEFT_INLINE double cancellation_of(value_type type) {
     return type.single ? 16 * FLT_EPSILON : 1024 * DBL_EPSILON;
 }
 
-WEFT_INLINE weft_c128 entry_or_zero(value_type type, weft_csr csr, int64_t row, int64_t column) {
-    const int64_t entry = weft_csr_find(csr, row, column);
-    return entry < 0 ? weft_czero() : load_value(type, csr.values, entry);
-}
-
 WEFT_INLINE double largest_in_row(value_type type, weft_csr csr, int64_t row) {
     double largest = 0;
-    for (int64_t k = weft_csr_start(csr, row), end = weft_csr_start(csr, row + 1); k < end; ++k)
-        largest = weft_max(largest, modulus_of(type, load_value(type, csr.values, k)));
+    FOR_ROW(csr, row, k)
+    largest = weft_max(largest, modulus_of(type, load_value(type, csr.values, k)));
     return largest;
 }
 

@@ -78,7 +78,7 @@ static weft_status refresh(weft_preconditioner *self) {
 
 static weft_status build(weft_preconditioner *self) {
     const weft_matrix *a = self->matrix;
-    weft_default_count(&self->options.precond_options.degree, 3);
+    WEFT_DEFAULT(self->options.precond_options.degree, 3);
     WEFT_TRY(weft_new_precond_data(self, sizeof(polynomial)));
     polynomial *data = self->data;
     WEFT_TRY(weft_new_values(a, a->csr.rows, &data->inverse));
@@ -125,10 +125,7 @@ static void release(weft_preconditioner *self) {
     polynomial *data = self->data;
     if (!data)
         return;
-    weft_free(self->matrix->queue, data->inverse);
-    weft_free(self->matrix->queue, data->residual);
-    weft_free(self->matrix->queue, data->d);
-    weft_free(self->matrix->queue, data->norms);
+    weft_free_all(self->matrix->queue, data->inverse, data->residual, data->d, data->norms);
     free(data);
 }
 

@@ -3,15 +3,13 @@
  * one. */
 #include "solvers/direct/direct.h"
 #include "solvers/precond/kinds.h"
-#include "sparse/ranks/space.h"
-
-enum { SUBDOMAIN_ROWS = 1 << 16 };
+#include "sparse/ranks.h"
 
 typedef struct {
     weft_matrix *block;
     weft_preconditioner *inner;
-    /* Unless the block has just the rank's rows: the space of its rows, and room for its vectors.
-     */
+    /* Unless the block has just the rank's rows:
+     * the space of its rows, and room for its vectors. */
     weft_space *space;
     void *r, *z;
 } rank_local;
@@ -68,7 +66,7 @@ static weft_status build_across_ranks(weft_preconditioner *self) {
     const int64_t rows = data->block->csr.rows;
     weft_options options = self->options;
     if (layers_of(self))
-        weft_default_count(&options.precond_options.subdomains, weft_max(rows / SUBDOMAIN_ROWS, 1));
+        WEFT_DEFAULT(options.precond_options.subdomains, weft_max(rows / WEFT_SUBDOMAIN_ROWS, 1));
     if (data->space) {
         WEFT_TRY(weft_new_values(self->matrix, rows, &data->r));
         WEFT_TRY(weft_new_values(self->matrix, rows, &data->z));

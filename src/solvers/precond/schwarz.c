@@ -5,8 +5,8 @@
 #include "solvers/precond/numbers.h"
 WEFT_MODULE(schwarz)
 
-/* Gives each row one entry, in the column of its subdomain: equal ranges unless they are `given`.
- */
+/* Gives each row one entry, in the column of its subdomain:
+ * equal ranges unless they are `given`. */
 WEFT_KERNEL(list_owners, (weft_csr, owners), (bool, given)) {
     WEFT_FOR(row) {
         new_offsets(owners)[row] = row;
@@ -34,7 +34,7 @@ WEFT_KERNEL(cut_blocks, (weft_csr, members), (weft_csr, a), (weft_csr, blocks)) 
     FOR_ENTRIES(members, subdomain, copy) {
         const int64_t row = members.columns[copy];
         int64_t count = 0;
-        for (int64_t k = weft_csr_start(a, row); k < weft_csr_start(a, row + 1); ++k) {
+        FOR_ROW(a, row, k) {
             const int64_t place = find_member(members, subdomain, copy, weft_csr_column(a, k));
             if (place >= 0 && blocks.columns)
                 new_columns(blocks)[new_offsets(blocks)[copy] + count] = (int32_t)place;
@@ -47,8 +47,6 @@ WEFT_KERNEL(cut_blocks, (weft_csr, members), (weft_csr, a), (weft_csr, blocks)) 
 WEFT_END_MODULE
 
 #include "solvers/precond/kinds.h"
-
-enum { SUBDOMAIN_ROWS = 1 << 16 };
 
 typedef struct {
     weft_csr members;
@@ -65,7 +63,7 @@ typedef struct {
 } overlap_room;
 
 static weft_status count_subdomains(int64_t rows, weft_precond_options *options) {
-    int64_t usual = weft_max(rows / SUBDOMAIN_ROWS, 2), given = 0;
+    int64_t usual = weft_max(rows / WEFT_SUBDOMAIN_ROWS, 2), given = 0;
     for (int64_t row = 0; options->partition && row < rows; ++row) {
         const int64_t limit = options->subdomains > 0 ? options->subdomains : rows;
         if (options->partition[row] < 0 || options->partition[row] >= limit)
@@ -74,7 +72,7 @@ static weft_status count_subdomains(int64_t rows, weft_precond_options *options)
                              options->partition[row], limit - 1);
         usual = given = weft_max(given, options->partition[row] + 1);
     }
-    weft_default_count(&options->subdomains, usual);
+    WEFT_DEFAULT(options->subdomains, usual);
     options->subdomains = given ? given : weft_min(options->subdomains, rows);
     return WEFT_OK;
 }
@@ -167,7 +165,7 @@ static weft_status build(weft_preconditioner *self) {
     const weft_matrix *a = self->matrix;
     weft_precond_options *options = &self->options.precond_options;
     WEFT_TRY(count_subdomains(a->csr.rows, options));
-    weft_default_count(&options->overlap, 1);
+    WEFT_DEFAULT(options->overlap, 1);
     WEFT_TRY(weft_new_precond_data(self, sizeof(schwarz)));
     schwarz *data = self->data;
     WEFT_TRY(lay_out_subdomains(self));
@@ -188,7 +186,7 @@ static weft_status apply(weft_preconditioner *self, const void *r, void *z) {
         return weft_gather_scaled(a, a->csr.rows, NULL, data->own, data->z, z);
     WEFT_TRY(weft_vector_fill(a->queue, weft_czero(), weft_rows_of(a, z)));
     return weft_scatter_add(data->sum, weft_is_single(a->scalar) ? WEFT_FLOAT : WEFT_DOUBLE,
-                            data->z, z, VALUE_TYPE(a->scalar).parts);
+                            data->z, z, weft_scalar_parts(a->scalar));
 }
 
 static void release(weft_preconditioner *self) {
@@ -200,9 +198,7 @@ static void release(weft_preconditioner *self) {
     weft_matrix_destroy(data->blocks);
     weft_scatter_destroy(data->sum);
     weft_csr_free(queue, &data->members);
-    weft_free(queue, data->own);
-    weft_free(queue, data->r);
-    weft_free(queue, data->z);
+    weft_free_all(queue, data->own, data->r, data->z);
     free(data);
 }
 

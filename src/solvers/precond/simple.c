@@ -26,7 +26,7 @@ static weft_status refresh_jacobi(weft_preconditioner *self) {
 
 static weft_status build_jacobi(weft_preconditioner *self) {
     const weft_matrix *a = self->matrix;
-    if (a->matrix_free && !a->diagonal)
+    if (!weft_has_diagonal(a))
         return weft_fail(WEFT_UNSUPPORTED,
                          "jacobi needs the diagonal, which this matrix-free matrix was not given");
     self->keeps_symmetry = self->hermitian;

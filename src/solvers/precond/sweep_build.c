@@ -173,9 +173,7 @@ void weft_sweep_free(weft_sweep *sweep) {
     if (!sweep->queue)
         return;
     weft_csr_free(sweep->queue, &sweep->rows.csr);
-    weft_free(sweep->queue, sweep->rows.order);
-    weft_free(sweep->queue, sweep->rows.inverse);
-    weft_free(sweep->queue, sweep->groups);
+    weft_free_all(sweep->queue, sweep->rows.order, sweep->rows.inverse, sweep->groups);
     free(sweep->stages.items);
     *sweep = (weft_sweep){0};
 }

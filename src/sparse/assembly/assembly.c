@@ -55,9 +55,9 @@ weft_status weft_stage(weft_queue *queue, const void **array, int64_t count, siz
     const void *source = *array;
     if (!source || weft_reaches(queue, source))
         return WEFT_OK;
-    WEFT_TRY(weft_alloc(queue, WEFT_MEMORY_DEVICE, count, size, copy));
+    WEFT_TRY(weft_alloc_filled(queue, count, size, source, copy));
     *array = *copy;
-    return weft_copy(queue, *copy, source, count * size);
+    return WEFT_OK;
 }
 
 static weft_status sum_checked(const weft_assembly *assembly, term_list terms, void *sums) {
@@ -163,7 +163,7 @@ weft_status weft_assembly_update(weft_assembly *assembly, const void *values) {
     const size_t size = weft_scalar_size(assembly->matrix->scalar);
     /* Summed apart, so that a refusal changes nothing. */
     void *sums;
-    WEFT_TRY(weft_alloc(queue, WEFT_MEMORY_DEVICE, csr->entries, size, &sums));
+    WEFT_TRY(weft_new_values(assembly->matrix, csr->entries, &sums));
     weft_status status = sum_values(assembly, values, sums);
     status = status ? status : weft_copy(queue, csr->values, sums, csr->entries * size);
     weft_free(queue, sums);

@@ -8,9 +8,8 @@
 #include "sparse/each_scalar.h"
 
 static weft_status build(weft_matrix *matrix) {
-    const size_t size = weft_scalar_size(matrix->scalar);
-    matrix->form_bytes = matrix->csr.rows * size;
-    return weft_alloc(matrix->queue, WEFT_MEMORY_DEVICE, matrix->csr.rows, size, &matrix->form);
+    matrix->form_bytes = matrix->csr.rows * weft_scalar_size(matrix->scalar);
+    return weft_new_values(matrix, matrix->csr.rows, &matrix->form);
 }
 
 static void release(weft_matrix *matrix) {
@@ -49,8 +48,7 @@ weft_status weft_check_operator(const weft_matrix *matrix) {
         return WEFT_OK;
     WEFT_TRY(weft_check_reachable(matrix->queue, "the diagonal", matrix->diagonal));
     int64_t row;
-    WEFT_TRY(FOR_SCALAR(matrix->scalar, find_bad_diagonal)(matrix->queue, weft_range(count),
-                                                           matrix->diagonal, &row));
+    WEFT_TRY(weft_find_not_finite(matrix->queue, matrix->scalar, matrix->diagonal, count, &row));
     if (row < count)
         return weft_fail(WEFT_INVALID_VALUE, "entry %" PRId64 " of the diagonal is NaN or infinite",
                          row);

@@ -9,9 +9,3 @@ WEFT_INLINE void T(finish_rows)(WEFT_CONTEXT, const void *sums, weft_product pro
         T(finish_row)(product, row, ((const scalar_t *)sums)[row], product.w ? dots : NULL);
 }
 BOTH_KERNELS(finish, const void *, 0)
-
-WEFT_KERNEL(T(find_bad_diagonal), (const void *, diagonal), WEFT_MIN(int64_t, row)) {
-    WEFT_FOR(i)
-        if (!s_finite(((const scalar_t *)diagonal)[i]))
-            weft_reduce_min(row, i);
-}

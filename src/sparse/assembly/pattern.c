@@ -14,21 +14,6 @@ WEFT_INLINE int64_t index_at(index_list list, const void *indices, int64_t k) {
     return list.index_bytes == 8 ? ((const int64_t *)indices)[k] : ((const int32_t *)indices)[k];
 }
 
-WEFT_INLINE uint64_t raw_offset(weft_csr csr, int64_t row) {
-    return csr.offset_bytes == 8 ? ((const int64_t *)csr.offsets)[row]
-                                 : ((const int32_t *)csr.offsets)[row];
-}
-
-WEFT_KERNEL(find_falling_offset, (weft_csr, csr), WEFT_MIN(int64_t, first)) {
-    WEFT_FOR(row) {
-        const uint64_t start = raw_offset(csr, row) - csr.base, total = csr.entries;
-        const bool rises = row == csr.rows
-                               ? start == total
-                               : start <= weft_min(total, raw_offset(csr, row + 1) - csr.base);
-        weft_reduce_min(first, rises && (row || !start) ? INT64_MAX : row);
-    }
-}
-
 WEFT_KERNEL(make_keys, (index_list, list), (uint64_t *, keys), WEFT_MIN(int64_t, first_outside)) {
     WEFT_FOR(chunk) {
         const int64_t end = weft_min((chunk + 1) * CHUNK_ENTRIES, list.shape.entries);
@@ -135,13 +120,9 @@ static int bits_for(int64_t count) {
 
 static weft_status make_checked_keys(weft_queue *queue, index_list list, uint64_t *keys) {
     const weft_csr shape = list.shape;
-    int64_t first = INT64_MAX, row, column;
+    int64_t first, row, column;
     if (shape.offsets)
-        WEFT_TRY(find_falling_offset(queue, weft_range(shape.rows + 1), shape, &first));
-    if (first != INT64_MAX)
-        return weft_fail(WEFT_INVALID_VALUE,
-                         "at row %" PRId64 ", the offsets fail to rise from %d to %" PRId64,
-                         first + shape.base, shape.base, shape.entries + shape.base);
+        WEFT_TRY(weft_check_offsets(queue, &shape, NULL));
     WEFT_TRY(make_keys(queue, ENTRY_CHUNKS(shape.entries), list, keys, &first));
     if (first == INT64_MAX)
         return WEFT_OK;

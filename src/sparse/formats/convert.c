@@ -17,9 +17,8 @@ static void release(weft_matrix *matrix) {
     classic_form *form = weft_classic(matrix);
     if (!form)
         return;
-    weft_free(matrix->queue, form->arrays.values);
-    weft_free(matrix->queue, form->arrays.indices);
-    weft_free(matrix->queue, form->arrays.row_indices);
+    weft_free_all(matrix->queue, form->arrays.values, form->arrays.indices,
+                  form->arrays.row_indices);
     weft_matrix_destroy(form->ragged);
     free(form);
 }

@@ -5,11 +5,6 @@
 #include <weft/kernel/bits.h>
 WEFT_MODULE(format_shapes)
 
-WEFT_KERNEL(find_missing_diagonal, (weft_csr, csr), WEFT_MIN(int64_t, first)) {
-    WEFT_FOR(row)
-        weft_reduce_min(first, weft_csr_find(csr, row, row) < 0 ? row : INT64_MAX);
-}
-
 WEFT_KERNEL(offsets_after_diagonal, (weft_csr, csr), (int64_t *, offsets)) {
     WEFT_FOR(row)
         offsets[row] = csr.rows + weft_csr_start(csr, row) - row;
@@ -55,8 +50,7 @@ WEFT_KERNEL(measure_tails, (weft_csr, csr), (int64_t, width), (int64_t *, length
 WEFT_END_MODULE
 
 #include "sparse/formats/formats.h"
-
-#include <weft/algorithms.h>
+#include "sparse/operations/operations.h"
 
 enum { CAUSE_BYTES = 80 };
 
@@ -90,8 +84,7 @@ weft_status weft_shape_mcsr(weft_matrix *matrix) {
     if (csr.rows != csr.cols)
         return weft_fail(WEFT_UNSUPPORTED, "it is not square");
     int64_t missing, *offsets;
-    WEFT_TRY(find_missing_diagonal(matrix->queue, weft_with_cost(weft_range(csr.rows), 8), csr,
-                                   &missing));
+    WEFT_TRY(weft_find_absent_diagonal(matrix, &missing));
     if (missing < csr.rows)
         return weft_fail(WEFT_UNSUPPORTED, "row %" PRId64 " has no diagonal entry",
                          missing + csr.base);

@@ -56,8 +56,9 @@ static weft_status join(weft_queue *queue, weft_scalar scalar, const weft_csr *a
     return extras ? place_extra(OVER_ENTRIES(queue, b), *a, extra, *c) : WEFT_OK;
 }
 
-weft_status weft_csr_union(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
-                           const weft_csr *b, weft_csr *c) {
+/* Builds the union of two patterns, with room for values. */
+static weft_status unite(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
+                         const weft_csr *b, weft_csr *c) {
     int64_t *extra;
     WEFT_TRY(weft_new(queue, &extra, b->entries + 1));
     const weft_status status = join(queue, scalar, a, b, extra, c);
@@ -68,14 +69,14 @@ weft_status weft_csr_union(weft_queue *queue, weft_scalar scalar, const weft_csr
 weft_status weft_csr_graph(weft_queue *queue, const weft_csr *a, weft_csr *graph) {
     weft_csr t = {0};
     weft_status status = weft_csr_transpose_pattern(queue, WEFT_PATTERN_ONLY, a, &t);
-    status = status ? status : weft_csr_union(queue, WEFT_PATTERN_ONLY, a, &t, graph);
+    status = status ? status : unite(queue, WEFT_PATTERN_ONLY, a, &t, graph);
     weft_csr_free(queue, &t);
     return status;
 }
 
 static weft_status add(weft_c128 alpha, const weft_matrix *a, weft_c128 beta, const weft_csr *b,
                        weft_csr *c) {
-    WEFT_TRY(weft_csr_union(a->queue, a->scalar, &a->csr, b, c));
+    WEFT_TRY(unite(a->queue, a->scalar, &a->csr, b, c));
     WEFT_TRY(FOR_SCALAR(a->scalar, add_values)(OVER_ENTRIES(a->queue, c), alpha, a->csr, beta, *b));
     return weft_check_values(a->queue, a->scalar, c);
 }

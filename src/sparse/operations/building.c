@@ -16,19 +16,6 @@ weft_status weft_longest_row(weft_queue *queue, const weft_csr *csr, int64_t *lo
     return csr->rows ? find_longest_row(queue, weft_range(csr->rows), *csr, longest) : WEFT_OK;
 }
 
-weft_status weft_start_csr(weft_queue *queue, int64_t rows, int64_t cols, weft_csr *csr) {
-    *csr = (weft_csr){rows, cols, .offset_bytes = sizeof(int64_t)};
-    return weft_alloc(queue, WEFT_MEMORY_DEVICE, rows + 1, sizeof(int64_t), &csr->offsets);
-}
-
-weft_status weft_size_csr(weft_queue *queue, weft_scalar scalar, int64_t entries, weft_csr *csr) {
-    csr->entries = entries;
-    WEFT_TRY(weft_new(queue, &csr->columns, entries));
-    if (scalar == WEFT_PATTERN_ONLY)
-        return WEFT_OK;
-    return weft_alloc(queue, WEFT_MEMORY_DEVICE, entries, weft_scalar_size(scalar), &csr->values);
-}
-
 weft_status weft_sum_lengths(weft_queue *queue, weft_scalar scalar, weft_csr *csr) {
     int64_t *offsets = new_offsets(*csr), entries;
     WEFT_TRY(weft_memset(queue, offsets + csr->rows, 0, sizeof *offsets));
@@ -47,8 +34,7 @@ weft_status weft_finish_matrix(weft_status status, const weft_matrix *model, wef
 
 weft_status weft_start_values(const weft_matrix *matrix, weft_csr *trial) {
     *trial = matrix->csr;
-    return weft_alloc(matrix->queue, WEFT_MEMORY_DEVICE, trial->entries,
-                      weft_scalar_size(matrix->scalar), &trial->values);
+    return weft_new_values(matrix, trial->entries, &trial->values);
 }
 
 static weft_status take_values(weft_matrix *matrix, const weft_csr *trial) {
@@ -93,7 +79,7 @@ weft_status weft_check_square(const char *what, const weft_matrix *a) {
 weft_status weft_check_coefficient(const weft_matrix *matrix, const char *name, weft_c128 number) {
     if (!s_finite_c128(number))
         return weft_fail(WEFT_INVALID_VALUE, "%s is NaN or infinite", name);
-    if (number.im != 0 && VALUE_TYPE(matrix->scalar).parts == 1)
+    if (number.im != 0 && !weft_is_complex(matrix->scalar))
         return weft_fail(WEFT_INVALID_VALUE, "the matrix is real, but %s is not", name);
     return WEFT_OK;
 }

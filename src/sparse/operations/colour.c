@@ -1,6 +1,6 @@
 /* Colouring (Jones and Plassmann). A row takes the least colour that no neighbour ahead of it has,
- * once they all have one. That is the greedy colouring in the order of rank, whatever the timing.
- */
+ * once they all have one.
+ * That is the greedy colouring in the order of rank, whatever the timing. */
 #define WEFT_SINGLE_ISA 1
 #include "sparse/operations/entries.h"
 

@@ -1,6 +1,6 @@
 /* The columns of a product's heavy rows, and the launches for those rows. A team marks the columns
- * in a bitmap in its scratch, one window at a time, so a row of any length needs no other memory.
- */
+ * in a bitmap in its scratch, one window at a time,
+ * so a row of any length needs no other memory. */
 #define WEFT_WIDE_ONLY 1
 #include "sparse/operations/multiply_heavy.h"
 WEFT_MODULE(multiply_heavy)

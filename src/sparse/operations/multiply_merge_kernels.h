@@ -18,8 +18,8 @@ WEFT_INLINE scalar_t T(take_column)(merge_heads *heads, const scalar_t *factors,
     return sum;
 }
 
-/* Stores what each crew has staged, `count` entries at most, with neighbouring lanes side by side.
- */
+/* Stores what each crew has staged, `count` entries at most,
+ * with neighbouring lanes side by side. */
 WEFT_INLINE void T(store_staged)(weft_csr c, product_crew crew, int64_t first, int count,
                                  const scalar_t *sums, const int32_t *columns, bool known) {
     weft_subgroup_barrier();

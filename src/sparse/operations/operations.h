@@ -32,24 +32,23 @@ weft_status weft_csr_transpose_pattern(weft_queue *queue, weft_scalar scalar, co
 weft_status weft_csr_transpose_values(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
                                       bool conjugate, const weft_csr *t);
 
-/* Builds the union of two patterns, with room for values. */
-weft_status weft_csr_union(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
-                           const weft_csr *b, weft_csr *c);
+/* Both, for a matrix with the queue and type of `model`. */
+weft_status weft_transpose_like(const weft_matrix *model, const weft_csr *a, bool conjugate,
+                                weft_matrix **transposed);
 
 /* Builds the pattern of A + A^T for a square A, without values. */
 weft_status weft_csr_graph(weft_queue *queue, const weft_csr *a, weft_csr *graph);
 
 /* ---- Building ---- */
 
-/* What weft_start_csr and weft_size_csr take for a pattern that needs no values. */
-#define WEFT_PATTERN_ONLY ((weft_scalar)(WEFT_C64 + 1))
-
-/* Gives a CSR its sizes and room for its offsets. */
-weft_status weft_start_csr(weft_queue *queue, int64_t rows, int64_t cols, weft_csr *csr);
-/* Gives it room for this many entries. */
-weft_status weft_size_csr(weft_queue *queue, weft_scalar scalar, int64_t entries, weft_csr *csr);
 /* Turns the rows' lengths, held in place of the offsets, into offsets, and sizes the CSR. */
 weft_status weft_sum_lengths(weft_queue *queue, weft_scalar scalar, weft_csr *csr);
+
+/* Sorts the CSR's columns, and the row of each in `rows`, by row, and fills in its offsets. The
+ * sort is stable. Rows go up to `highest`; entries in the one after the last are left over at the
+ * end. */
+weft_status weft_group_by_row(weft_queue *queue, int32_t *rows, int64_t highest,
+                              const weft_csr *csr);
 
 /* Makes a matrix like `model` from the CSR if `status` is good, and frees the CSR otherwise. */
 weft_status weft_finish_matrix(weft_status status, const weft_matrix *model, weft_csr *csr,
@@ -61,6 +60,9 @@ weft_status weft_start_values(const weft_matrix *matrix, weft_csr *trial);
 weft_status weft_finish_values(weft_status status, weft_matrix *matrix, const weft_csr *trial);
 
 weft_status weft_longest_row(weft_queue *queue, const weft_csr *csr, int64_t *longest);
+
+/* The first row that stores no diagonal entry, or INT64_MAX. */
+weft_status weft_find_absent_diagonal(const weft_matrix *matrix, int64_t *row);
 
 /* ---- Checks. `what` names the operation, and starts the message. ---- */
 

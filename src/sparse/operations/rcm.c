@@ -2,6 +2,7 @@
  * (found as George and Liu do), which meets neighbours by rising degree; and all that reversed. */
 #include "sparse/operations/operations.h"
 #include "support/array.h"
+#include "support/lists.h"
 
 #include <stdlib.h>
 
@@ -9,7 +10,7 @@ typedef struct {
     int64_t *offsets;
     int32_t *columns, *order;
     bool *seen;
-    uint64_t *keys; /* room to sort one row's neighbours */
+    int64_t *keys; /* room to sort one row's neighbours */
 } search_room;
 
 /* A search fills `order` up to `end`. Its deepest level starts at `last_level`. */
@@ -18,26 +19,21 @@ typedef struct {
 } levels;
 
 /* Orders rows by degree, and then by index. */
-static uint64_t key_of(const search_room *room, int32_t row) {
-    return (uint64_t)(room->offsets[row + 1] - room->offsets[row]) << 32 | (uint32_t)row;
-}
-
-static int by_key(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
+static int64_t key_of(const search_room *room, int32_t row) {
+    return (room->offsets[row + 1] - room->offsets[row]) << 32 | row;
 }
 
 static int64_t append_neighbours(const search_room *room, int32_t row, bool sorts, int64_t end) {
-    size_t count = 0;
+    int64_t count = 0;
     for (int64_t k = room->offsets[row]; k < room->offsets[row + 1]; ++k) {
         const int32_t other = room->columns[k];
         if (!room->seen[other])
-            room->keys[count++] = sorts ? key_of(room, other) : (uint32_t)other;
+            room->keys[count++] = sorts ? key_of(room, other) : other;
         room->seen[other] = true;
     }
     if (sorts && count > 1)
-        qsort(room->keys, count, sizeof *room->keys, by_key);
-    for (size_t i = 0; i < count; ++i)
+        weft_sort_numbers(room->keys, count);
+    for (int64_t i = 0; i < count; ++i)
         room->order[end++] = (int32_t)room->keys[i];
     return end;
 }
@@ -63,7 +59,7 @@ static int32_t far_end(const search_room *room, int32_t root, int64_t begin) {
         if (found.depth <= depth)
             return root;
         depth = found.depth;
-        uint64_t least = UINT64_MAX;
+        int64_t least = INT64_MAX;
         for (int64_t at = found.last_level; at < found.end; ++at)
             least = weft_min(least, key_of(room, room->order[at]));
         root = (int32_t)least;

@@ -19,8 +19,8 @@ WEFT_KERNEL(measure_rows, (weft_csr, csr), (value_type, type), WEFT_MIN(int64_t,
         const int64_t count = row_entries(csr, row), middle = weft_csr_find(csr, row, row);
         const double diagonal = magnitude_of(value_at(csr, type, middle));
         double others = 0;
-        for (int64_t k = weft_csr_start(csr, row); k < weft_csr_start(csr, row + 1); ++k)
-            others += k == middle ? 0 : magnitude_of(value_at(csr, type, k));
+        FOR_ROW(csr, row, k)
+        others += k == middle ? 0 : magnitude_of(value_at(csr, type, k));
         const double rounding =
             ((double)count * DBL_EPSILON + (type.single ? FLT_EPSILON : 0)) * diagonal;
         weft_reduce_min(shortest, count);

@@ -120,9 +120,7 @@ weft_status weft_matrix_submatrix(const weft_matrix *a, const int32_t *row_list,
                    .cols = {col_list, NULL, cols, a->csr.cols}};
     weft_csr part = {0};
     const weft_status status = select_entries(a, &s, &part);
-    weft_free(a->queue, s.rows.places);
-    weft_free(a->queue, s.cols.places);
-    weft_free(a->queue, s.keys);
+    weft_free_all(a->queue, s.rows.places, s.cols.places, s.keys);
     weft_csr_free(a->queue, &s.whole);
     return weft_finish_matrix(status, a, &part, c);
 }

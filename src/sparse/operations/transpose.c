@@ -33,12 +33,11 @@ WEFT_END_MODULE
 
 #include <weft/kernel/bits.h>
 
-static weft_status sort_by_column(weft_queue *queue, const weft_csr *a, int32_t *keys,
-                                  const weft_csr *t) {
-    WEFT_TRY(list_coordinates(OVER_ENTRIES(queue, a), new_columns(*t), keys));
-    WEFT_TRY(weft_sort_by_key_bits(queue, WEFT_UINT32, keys, new_columns(*t), sizeof(int32_t),
-                                   a->entries, weft_bit_width(weft_max(a->cols - 1, 1))));
-    return find_starts(queue, weft_range(a->entries + 1), keys, *t);
+weft_status weft_group_by_row(weft_queue *queue, int32_t *rows, int64_t highest,
+                              const weft_csr *csr) {
+    WEFT_TRY(weft_sort_by_key_bits(queue, WEFT_UINT32, rows, new_columns(*csr), sizeof(int32_t),
+                                   csr->entries, weft_bit_width(weft_max(highest, 1))));
+    return find_starts(queue, weft_range(csr->entries + 1), rows, *csr);
 }
 
 weft_status weft_csr_transpose_pattern(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
@@ -47,7 +46,8 @@ weft_status weft_csr_transpose_pattern(weft_queue *queue, weft_scalar scalar, co
     WEFT_TRY(weft_size_csr(queue, scalar, a->entries, t));
     int32_t *keys;
     WEFT_TRY(weft_new(queue, &keys, a->entries));
-    const weft_status status = sort_by_column(queue, a, keys, t);
+    weft_status status = list_coordinates(OVER_ENTRIES(queue, a), new_columns(*t), keys);
+    status = status ? status : weft_group_by_row(queue, keys, a->cols - 1, t);
     weft_free(queue, keys);
     return status;
 }
@@ -55,6 +55,15 @@ weft_status weft_csr_transpose_pattern(weft_queue *queue, weft_scalar scalar, co
 weft_status weft_csr_transpose_values(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
                                       bool conjugate, const weft_csr *t) {
     return gather_transposed(OVER_ENTRIES(queue, t), *a, VALUE_TYPE(scalar), conjugate);
+}
+
+weft_status weft_transpose_like(const weft_matrix *model, const weft_csr *a, bool conjugate,
+                                weft_matrix **transposed) {
+    weft_csr t = {0};
+    weft_status status = weft_csr_transpose_pattern(model->queue, model->scalar, a, &t);
+    status =
+        status ? status : weft_csr_transpose_values(model->queue, model->scalar, a, conjugate, &t);
+    return weft_finish_matrix(status, model, &t, transposed);
 }
 
 static weft_status check_transposition(weft_transposition how) {
@@ -66,12 +75,7 @@ static weft_status check_transposition(weft_transposition how) {
 weft_status weft_matrix_transpose(const weft_matrix *a, weft_transposition how, weft_matrix **c) {
     WEFT_TRY(weft_check_operation("a transpose", a, c));
     WEFT_TRY(check_transposition(how));
-    weft_csr t = {0};
-    weft_status status = weft_csr_transpose_pattern(a->queue, a->scalar, &a->csr, &t);
-    if (!status)
-        status = weft_csr_transpose_values(a->queue, a->scalar, &a->csr,
-                                           how == WEFT_CONJUGATE_TRANSPOSE, &t);
-    return weft_finish_matrix(status, a, &t, c);
+    return weft_transpose_like(a, &a->csr, how == WEFT_CONJUGATE_TRANSPOSE, c);
 }
 
 static weft_status update_kept(weft_matrix *matrix, weft_transposition how) {
@@ -95,7 +99,7 @@ weft_status weft_matrix_apply_transposed(weft_matrix *matrix, weft_transposition
     if (matrix->space)
         return weft_fail(WEFT_UNSUPPORTED,
                          "a distributed matrix has no product with its transpose");
-    if (VALUE_TYPE(matrix->scalar).parts == 1)
+    if (!weft_is_complex(matrix->scalar))
         how = WEFT_TRANSPOSE;
     WEFT_TRY(update_kept(matrix, how));
     return weft_matrix_apply_add(matrix->transposes[how].matrix, alpha, x, beta, y);

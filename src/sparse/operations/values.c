@@ -18,6 +18,11 @@ static int64_t diagonal_size(const weft_matrix *matrix) {
     return weft_min(matrix->csr.rows, matrix->csr.cols);
 }
 
+weft_status weft_find_absent_diagonal(const weft_matrix *matrix, int64_t *row) {
+    return find_absent_diagonal(matrix->queue, weft_with_cost(weft_range(diagonal_size(matrix)), 8),
+                                matrix->csr, row);
+}
+
 static weft_status change(weft_matrix *matrix, weft_part part, bool adds, weft_c128 number) {
     if ((unsigned)part > WEFT_OFF_DIAGONAL)
         return weft_fail(WEFT_INVALID_VALUE, "%d is not a part of a matrix", (int)part);
@@ -39,8 +44,7 @@ weft_status weft_matrix_shift(weft_matrix *matrix, weft_part part, weft_c128 shi
     WEFT_TRY(weft_need_entries(matrix, "a shift"));
     int64_t absent = INT64_MAX;
     if (part == WEFT_DIAGONAL)
-        WEFT_TRY(find_absent_diagonal(matrix->queue, weft_range(diagonal_size(matrix)), matrix->csr,
-                                      &absent));
+        WEFT_TRY(weft_find_absent_diagonal(matrix, &absent));
     if (absent == INT64_MAX)
         return change(matrix, part, true, shift);
     return weft_fail(WEFT_INVALID_VALUE,

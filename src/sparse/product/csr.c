@@ -61,8 +61,7 @@ static weft_status list_long_rows(weft_matrix *matrix, weft_long_rows *rows, int
         return WEFT_OK;
     WEFT_TRY(weft_new(queue, firsts, csr.rows));
     WEFT_TRY(weft_new(queue, &rows->pieces, rows->count));
-    WEFT_TRY(weft_alloc(queue, WEFT_MEMORY_DEVICE, rows->count, weft_scalar_size(matrix->scalar),
-                        &rows->sums));
+    WEFT_TRY(weft_new_values(matrix, rows->count, &rows->sums));
     WEFT_TRY(count_pieces(queue, weft_range(csr.rows), csr, rows->limit, *firsts, NULL, NULL));
     WEFT_TRY(weft_exclusive_scan(queue, WEFT_INT32, *firsts, *firsts, csr.rows));
     return list_pieces(queue, weft_range(csr.rows), csr, *firsts, *rows);

@@ -52,8 +52,8 @@ WEFT_INLINE bool T(is_left_to_share)(csr_form form, int64_t row) {
            !(form.long_teams && T(length_of)(form.csr, row) > form.long_rows.limit);
 }
 
-/* As sum_row, with all of a batch loaded at once: a small product's time is its chain of latencies.
- */
+/* As sum_row, with all of a batch loaded at once:
+ * a small product's time is its chain of latencies. */
 WEFT_INLINE scalar_t T(sum_share)(csr_form form, const void *x, int64_t row, int lane, int lanes) {
     enum { BATCH = 4 };
     const int64_t begin = weft_csr_start(form.csr, row), length = T(length_of)(form.csr, row);
@@ -116,8 +116,8 @@ WEFT_INLINE scalar_t T(sum_streamed_row)(csr_form form, const void *x, int64_t r
     return T(sum_row)(form, x, row, 0, 1);
 }
 
-/* The bare loop, for a small matrix with no long row. `offset_bytes` is a constant to the compiler.
- */
+/* The bare loop, for a small matrix with no long row.
+ * `offset_bytes` is a constant to the compiler. */
 WEFT_INLINE void T(sum_short_rows)(weft_csr csr, int offset_bytes, const void *x, int64_t first,
                                    int count, scalar_t *sums) {
     csr.offset_bytes = offset_bytes;

@@ -268,11 +268,8 @@ static weft_status build_patterns(weft_matrix *matrix, bool constants_only) {
                               .source_is_single = matrix->narrowed.source_is_single},
                      .constants_only = constants_only};
     const weft_status status = build_with(&build, matrix->form);
-    weft_free(build.queue, build.sample);
-    weft_free(build.queue, build.set.cells);
-    weft_free(build.queue, build.set.used);
-    weft_free(build.queue, build.cell_of_row);
-    weft_free(build.queue, build.common_shifts);
+    weft_free_all(build.queue, build.sample, build.set.cells, build.set.used, build.cell_of_row,
+                  build.common_shifts);
     return status;
 }
 

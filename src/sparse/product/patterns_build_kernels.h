@@ -30,8 +30,8 @@ WEFT_INLINE void T(read_entry)(pattern_plan plan, node_span span, int block, int
 }
 
 /* The slot in which node `other` keeps the transpose of entry k of `node`, or -1. A grid's rows
- * mirror each other, so the search starts as far from that one's start as k is from this one's end.
- */
+ * mirror each other,
+ * so the search starts as far from that one's start as k is from this one's end. */
 WEFT_INLINE int T(mirror_slot)(pattern_plan plan, int32_t node, node_span span, int k,
                                scalar_t value, int32_t other, int block) {
     const node_span theirs = T(span_of)(plan, other, block);

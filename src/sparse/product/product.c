@@ -95,8 +95,7 @@ weft_status weft_matrix_apply_add(weft_matrix *matrix, weft_c128 alpha, weft_vec
     WEFT_TRY(weft_check_on_device(matrix->queue, "y", y, like_y));
     if (weft_vectors_overlap(x, y))
         return weft_fail(WEFT_INVALID_VALUE, "x and y overlap");
-    if ((alpha.im != 0 || beta.im != 0) &&
-        (matrix->scalar == WEFT_F64 || matrix->scalar == WEFT_F32))
+    if ((alpha.im != 0 || beta.im != 0) && !weft_is_complex(matrix->scalar))
         return weft_fail(WEFT_INVALID_VALUE, "the matrix is real, but a factor is not");
     int64_t j;
     WEFT_TRY(weft_multiply_columns(matrix, alpha, x, beta, y, &j));

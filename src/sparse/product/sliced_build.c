@@ -1,5 +1,5 @@
-/* Building the sliced form. Its layout depends on the pattern alone, so new values only refill it.
- */
+/* Building the sliced form.
+ * Its layout depends on the pattern alone, so new values only refill it. */
 #define WEFT_SINGLE_ISA 1
 #include "sparse/product/sliced.h"
 WEFT_MODULE(sliced_layout)

@@ -19,8 +19,8 @@ WEFT_INLINE scalar_t T(add_slot)(sliced_form form, const void *x, slice_view vie
     return sum;
 }
 
-/* The slots that all lanes have go side by side, as independent sums with no branch between rows.
- */
+/* The slots that all lanes have go side by side,
+ * as independent sums with no branch between rows. */
 WEFT_INLINE void T(sum_slice)(sliced_form form, const void *x, int64_t slice, int32_t first,
                               int run, scalar_t *block_sums) {
     const slice_view view = view_slice(form, slice, CPU_SLICE, 0);

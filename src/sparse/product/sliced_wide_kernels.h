@@ -36,8 +36,8 @@ WEFT_INLINE scalar_t T(sum_lane)(sliced_form form, const void *x, slice_view vie
     return sum;
 }
 
-/* Over several blocks a thread takes its turn at each slice, so that all threads finish together.
- */
+/* Over several blocks a thread takes its turn at each slice,
+ * so that all threads finish together. */
 WEFT_INLINE void T(sliced_wide_rows)(WEFT_CONTEXT, sliced_form form, weft_product product,
                                      weft_dots *dots) {
     WEFT_FOR(item)

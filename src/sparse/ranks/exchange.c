@@ -83,7 +83,7 @@ weft_status weft_space_reserve(weft_space *space, size_t size) {
     space->element_room = 0;
     const int64_t count = space->shared + space->ghosts;
     WEFT_TRY(weft_alloc(queue, WEFT_MEMORY_DEVICE, count, size, &space->buffer));
-    if (!weft_runs_on_host(queue) && !space->transport->takes_device_memory)
+    if (weft_is_wide(queue) && !space->transport->takes_device_memory)
         WEFT_TRY(weft_alloc(queue, WEFT_MEMORY_PINNED, count, size, &space->staged));
     space->element_room = size;
     return WEFT_OK;
@@ -108,7 +108,7 @@ static weft_status post(const weft_transfer *transfer) {
 /* A device sends only once its later work is queued, so that it has that to do meanwhile. */
 static weft_status start(weft_transfer *transfer) {
     const weft_space *space = transfer->space;
-    if (weft_runs_on_host(space->queue))
+    if (!weft_is_wide(space->queue))
         return post(transfer);
     if (space->staged)
         WEFT_TRY(weft_copy_async(space->queue, space->staged, transfer->out, bytes_out(transfer)));

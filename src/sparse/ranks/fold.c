@@ -75,7 +75,7 @@ static weft_status find_space(const weft_space *cols, const weft_csr *csr,
     weft_queue *queue = cols->queue;
     uint8_t *used, *marks = NULL;
     WEFT_TRY(weft_new_host(&used, cols->ghosts));
-    weft_status status = weft_upload(queue, used, cols->ghosts, 1, &marks);
+    weft_status status = weft_new_copy(queue, &marks, used, cols->ghosts);
     if (!status)
         status = mark_used_ghosts(queue, weft_range(cols->owned), *csr, cols->owned, marks);
     status = status ? status : weft_copy(queue, used, marks, cols->ghosts);
@@ -113,7 +113,7 @@ static weft_status add_returned(const weft_space *rows, const weft_space *cols, 
     return status;
 }
 
-weft_status weft_fold_copy(weft_space *rows, weft_space *cols, weft_scalar scalar,
+weft_status weft_fold_rows(weft_space *rows, weft_space *cols, weft_scalar scalar,
                            const weft_csr *csr, weft_matrix **matrix) {
     *matrix = NULL;
     weft_named_rows returned = {0};
@@ -128,17 +128,6 @@ weft_status weft_fold_copy(weft_space *rows, weft_space *cols, weft_scalar scala
     if (!status)
         weft_matrix_distribute(*matrix, space);
     weft_space_release(space);
-    return status;
-}
-
-weft_status weft_fold_rows(weft_queue *queue, weft_space *rows, weft_space *cols,
-                           weft_scalar scalar, weft_csr *csr, weft_matrix **matrix) {
-    weft_csr arrays = *csr;
-    *csr = (weft_csr){0};
-    if (!rows)
-        return weft_matrix_adopt(queue, scalar, &arrays, matrix);
-    const weft_status status = weft_fold_copy(rows, cols, scalar, &arrays, matrix);
-    weft_csr_free(queue, &arrays);
     return status;
 }
 

@@ -57,7 +57,7 @@ static weft_status find_route(const weft_space *space, int group, weft_name *nam
 static weft_status rename_ghosts(weft_space *space, weft_name *names) {
     const int64_t count = space->owned + space->ghosts;
     weft_name *shared = NULL;
-    weft_status status = weft_upload(space->queue, names, count, sizeof *names, &shared);
+    weft_status status = weft_new_copy(space->queue, &shared, names, count);
     status = status ? status : weft_exchange(space, shared, sizeof *shared);
     status = status ? status : weft_copy(space->queue, names, shared, count * sizeof *names);
     weft_free(space->queue, shared);

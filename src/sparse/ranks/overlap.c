@@ -13,7 +13,7 @@ static weft_status drop_outer_columns(const weft_matrix *all, const weft_space *
     for (int64_t i = 0; i < rows; ++i)
         kept[i] =
             i < space->owned ? (int32_t)i : weft_local_index(wider, space->names[i - space->owned]);
-    weft_status status = weft_upload(all->queue, kept, rows, sizeof *kept, &on_device);
+    weft_status status = weft_new_copy(all->queue, &on_device, kept, rows);
     status = status ? status : weft_matrix_submatrix(all, NULL, rows, on_device, rows, block);
     weft_free(all->queue, on_device);
     free(kept);

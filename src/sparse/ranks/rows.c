@@ -149,7 +149,7 @@ weft_status weft_map_ghosts(const weft_space *from, const weft_space *to, int32_
     WEFT_TRY(weft_new_host(&host, from->ghosts));
     for (int64_t i = 0; i < from->ghosts; ++i)
         host[i] = weft_local_index(to, from->names[i]);
-    const weft_status status = weft_upload(from->queue, host, from->ghosts, sizeof *host, map);
+    const weft_status status = weft_new_copy(from->queue, map, host, from->ghosts);
     free(host);
     return status;
 }

@@ -3,46 +3,6 @@
 
 #include <stdlib.h>
 
-weft_status weft_host_alloc(int64_t count, size_t size, void *pointer) {
-    void *array = calloc(count + 1, size);
-    memcpy(pointer, &array, sizeof array);
-    return array ? WEFT_OK : weft_no_host_memory();
-}
-
-weft_status weft_upload(weft_queue *queue, const void *host, int64_t count, size_t size,
-                        void *pointer) {
-    WEFT_TRY(weft_alloc(queue, WEFT_MEMORY_DEVICE, count, size, pointer));
-    void *array;
-    memcpy(&array, pointer, sizeof array);
-    return weft_copy(queue, array, host, count * size);
-}
-
-static int ascending(const void *a, const void *b) {
-    const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
-    return (first > second) - (first < second);
-}
-
-int64_t weft_sort_distinct(int64_t *numbers, int64_t count) {
-    qsort(numbers, count, sizeof *numbers, ascending);
-    int64_t kept = 0;
-    for (int64_t i = 0; i < count; ++i)
-        if (!kept || numbers[i] != numbers[kept - 1])
-            numbers[kept++] = numbers[i];
-    return kept;
-}
-
-int64_t weft_place_among(const int64_t *numbers, int64_t count, int64_t number) {
-    int64_t low = 0;
-    while (low < count) {
-        const int64_t middle = low + (count - low) / 2;
-        if (numbers[middle] < number)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 weft_space *weft_space_hold(weft_space *space) {
     if (space)
         ++space->holders;
@@ -52,9 +12,8 @@ weft_space *weft_space_hold(weft_space *space) {
 void weft_space_release(weft_space *space) {
     if (!space || --space->holders)
         return;
-    const void *arrays[] = {space->sent, space->returns, space->buffer, space->staged, space->sums};
-    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; ++i)
-        weft_free(space->queue, arrays[i]);
+    weft_free_all(space->queue, space->sent, space->returns, space->buffer, space->staged,
+                  space->sums);
     free(space->names);
     free(space->peers.items);
     free(space);
@@ -96,8 +55,7 @@ static weft_status plan_returns(weft_space *space, const int32_t *sent) {
     for (int64_t i = 0; i < space->shared; ++i)
         returns[i] = (int64_t)sent[i] << 32 | i;
     weft_sort_distinct(returns, space->shared);
-    const weft_status status =
-        weft_upload(space->queue, returns, space->shared, sizeof *returns, &space->returns);
+    const weft_status status = weft_new_copy(space->queue, &space->returns, returns, space->shared);
     free(returns);
     return status;
 }
@@ -109,7 +67,7 @@ static weft_status connect(weft_space *space, const weft_name *names) {
     int32_t *wanted = NULL, *sent = NULL;
     weft_status status = ask_owners(space, &wanted, &sent);
     if (!status)
-        status = weft_upload(space->queue, sent, space->shared, sizeof *sent, &space->sent);
+        status = weft_new_copy(space->queue, &space->sent, sent, space->shared);
     status = status ? status : plan_returns(space, sent);
     free(wanted);
     free(sent);
@@ -190,6 +148,10 @@ weft_status weft_ranks_max(const weft_space *space, double *values, int count) {
     return space ? space->transport->max(space->transport, values, count) : WEFT_OK;
 }
 
+weft_status weft_ranks_norm(const weft_space *space, double *norm) {
+    return space ? weft_transport_norm(space->transport, norm) : WEFT_OK;
+}
+
 weft_status weft_ranks_sum_begin(weft_space *space, double *values, int count) {
     if (!space)
         return WEFT_OK;
@@ -210,4 +172,13 @@ weft_status weft_ranks_sum_end(weft_space *space, double *values, int count) {
         return WEFT_OK;
     WEFT_TRY(space->transport->sum_end(space->transport, space->sums, count));
     return weft_copy_async(space->queue, values, space->sums, count * sizeof *values);
+}
+
+weft_status weft_sum_over_ranks(const weft_matrix *matrix, double *values, int count) {
+    WEFT_TRY(weft_ranks_sum_begin(matrix->space, values, count));
+    return weft_ranks_sum_end(matrix->space, values, count);
+}
+
+void weft_matrix_distribute(weft_matrix *matrix, weft_space *space) {
+    matrix->space = weft_space_hold(space);
 }

@@ -4,6 +4,7 @@
 
 #include "sparse/ranks.h"
 #include "sparse/ranks/transport.h"
+#include "support/lists.h"
 
 /* An index as any rank can name it: its owner, and its number there. Names sort as global numbers
  * do, and need no table to say whose they are. */
@@ -80,40 +81,9 @@ weft_status weft_move_elements(weft_queue *queue, void *to, const int32_t *place
 weft_status weft_swap(weft_transport *transport, const weft_peers *peers, bool reverse,
                       const void *out, void *in, size_t size);
 
-/* Sorts numbers, drops repeats, and returns how many are left. */
-int64_t weft_sort_distinct(int64_t *numbers, int64_t count);
-
-/* The place of the first of the ascending numbers that is at least `number`. */
-int64_t weft_place_among(const int64_t *numbers, int64_t count, int64_t number);
-
-/* Allocates `count` elements on the host, and stores their address as weft_alloc does. */
-weft_status weft_host_alloc(int64_t count, size_t size, void *pointer);
-#define weft_new_host(pointer, count) weft_host_alloc(count, sizeof **(pointer), pointer)
-
-/* Copies host elements to a new device array. */
-weft_status weft_upload(weft_queue *queue, const void *host, int64_t count, size_t size,
-                        void *pointer);
-
-/* What weft_append_ghost_rows and weft_fold_rows make, without touching the CSR that they are
- * given.
- */
-weft_status weft_fetch_rows(weft_space *rows, weft_space *cols, weft_scalar scalar,
-                            const weft_csr *csr, weft_csr *all, weft_space **wider);
-weft_status weft_fold_copy(weft_space *rows, weft_space *cols, weft_scalar scalar,
-                           const weft_csr *csr, weft_matrix **matrix);
-
 WEFT_END_API
-
-/* The square matrix of a rank's rows and `layers` of its neighbours', and the space of its rows.
- * The caller releases that even after a failure. */
-weft_status weft_overlap_matrix(const weft_matrix *matrix, int64_t layers, weft_matrix **block,
-                                weft_space **space);
 
 /* The number of a name that the space has. */
 int32_t weft_local_index(const weft_space *space, weft_name name);
-
-static inline bool weft_runs_on_host(const weft_queue *queue) {
-    return !weft_is_wide(queue);
-}
 
 #endif

@@ -6,6 +6,8 @@
 
 #include <weft/queue.h>
 
+#include <math.h>
+
 /* What this rank and another swap. Each lists the other, even if it has nothing to send. */
 typedef struct {
     int rank;
@@ -47,6 +49,18 @@ struct weft_transport {
 static inline weft_status weft_transport_sum(weft_transport *transport, double *values, int count) {
     WEFT_TRY(transport->sum_begin(transport, values, count));
     return transport->sum_end(transport, values, count);
+}
+
+/* Turns this rank's part of a 2-norm into the whole. Parts are scaled by the largest, so that their
+ * squares cannot overflow. */
+static inline weft_status weft_transport_norm(weft_transport *transport, double *norm) {
+    double scale = isfinite(*norm) ? *norm : 0;
+    WEFT_TRY(transport->max(transport, &scale, 1));
+    scale = scale > 0 ? scale : 1;
+    *norm = (*norm / scale) * (*norm / scale);
+    WEFT_TRY(weft_transport_sum(transport, norm, 1));
+    *norm = scale * sqrt(*norm);
+    return WEFT_OK;
 }
 
 #endif

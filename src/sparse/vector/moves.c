@@ -66,7 +66,7 @@ static weft_status check_pair(weft_queue *queue, weft_vector to, weft_vector fro
 weft_status weft_vector_cast(weft_queue *queue, weft_vector to, weft_vector from) {
     WEFT_TRY(check_pair(queue, to, from, to.scalar, from.rows));
     WEFT_TRY(weft_check_in_place(to, from));
-    if (VALUE_TYPE(to.scalar).parts < VALUE_TYPE(from.scalar).parts)
+    if (weft_is_complex(from.scalar) && !weft_is_complex(to.scalar))
         return weft_fail(WEFT_INVALID_VALUE, "a real vector cannot hold a complex one");
     return cast_entries(queue, weft_each_entry(to), columns_of(to), columns_of(from));
 }

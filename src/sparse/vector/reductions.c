@@ -38,7 +38,6 @@ WEFT_KERNEL(take_root, (const double *, sums), (int, only_ordinary), WEFT_SUM(do
 }
 WEFT_END_MODULE
 
-#include "sparse/host_arrays.h"
 #include "sparse/vector/vector.h"
 
 #define KERNELS "sparse/vector/reductions_kernels.h"
@@ -102,7 +101,7 @@ weft_status weft_vector_norm_max(weft_queue *queue, weft_vector x, double *resul
 
 static weft_status column_norm2(weft_queue *queue, weft_vector x, int64_t j, double *sums,
                                 double *norm) {
-    const weft_domain numbers = weft_range(x.rows * weft_host_parts(x.scalar));
+    const weft_domain numbers = weft_range(x.rows * weft_scalar_parts(x.scalar));
     const bool single = weft_is_single(x.scalar);
     WEFT_TRY(single ? sum_float_squares(queue, numbers, column_of(x, j), &sums[1])
                     : sum_squares(queue, numbers, column_of(x, j), &sums[0], &sums[1], &sums[2]));

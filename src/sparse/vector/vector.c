@@ -1,8 +1,6 @@
 /* Making, checking and copying vectors. */
 #include "sparse/vector/vector.h"
 
-static const char *const scalar_names[] = {"f64", "f32", "c128", "c64"};
-
 weft_status weft_check_vector(const char *name, weft_vector vector, weft_scalar scalar,
                               int64_t rows, int64_t cols) {
     if ((unsigned)vector.scalar > WEFT_C64 || vector.rows < 0 || vector.cols < 0 ||
@@ -11,7 +9,7 @@ weft_status weft_check_vector(const char *name, weft_vector vector, weft_scalar 
         return weft_fail(WEFT_INVALID_VALUE, "%s has no values, or impossible sizes or type", name);
     if (vector.scalar != scalar)
         return weft_fail(WEFT_INVALID_VALUE, "%s is %s, but must be %s", name,
-                         scalar_names[vector.scalar], scalar_names[scalar]);
+                         weft_scalar_suffix(vector.scalar), weft_scalar_suffix(scalar));
     if (vector.rows != rows || vector.cols != cols)
         return weft_fail(WEFT_INVALID_VALUE,
                          "%s is %" PRId64 " x %" PRId64 ", but must be %" PRId64 " x %" PRId64,
@@ -44,7 +42,7 @@ weft_status weft_check_in_place(weft_vector result, weft_vector input) {
 }
 
 weft_status weft_check_number(const char *name, weft_c128 number, weft_scalar scalar) {
-    if (number.im == 0 || scalar == WEFT_C128 || scalar == WEFT_C64)
+    if (number.im == 0 || weft_is_complex(scalar))
         return WEFT_OK;
     return weft_fail(WEFT_INVALID_VALUE, "the vector is real, but %s is not", name);
 }

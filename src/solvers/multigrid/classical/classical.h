@@ -1,5 +1,5 @@
-/* Classical coarsening: some rows become the coarse points, and the others interpolate from them.
- */
+/* Classical coarsening:
+ * some rows become the coarse points, and the others interpolate from them. */
 #ifndef WEFT_MULTIGRID_CLASSICAL_H
 #define WEFT_MULTIGRID_CLASSICAL_H
 

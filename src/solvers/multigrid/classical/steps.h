@@ -1,5 +1,5 @@
-/* The steps of classical coarsening. What one allocates it leaves in its result, even if it fails.
- */
+/* The steps of classical coarsening.
+ * What one allocates it leaves in its result, even if it fails. */
 #ifndef WEFT_CLASSICAL_STEPS_H
 #define WEFT_CLASSICAL_STEPS_H
 
@@ -27,12 +27,12 @@ weft_status weft_split_again(weft_queue *queue, const weft_csr *couplings, weft_
 typedef struct {
     int32_t most;            /* the largest weights that a row keeps */
     const weft_split *split; /* a coarse point's row becomes a row of the identity */
-    /* The columns are rows of the matrix: only the split's coarse ones count, under their places.
-     */
+    /* The columns are rows of the matrix:
+     * only the split's coarse ones count, under their places. */
     bool to_coarse;
     const double *sums; /* that the rows are scaled to; NULL for 1 */
-    /* Optional, with `to_coarse`: gets each row's coupling to coarse points, FLT_MAX if it is one.
-     */
+    /* Optional, with `to_coarse`:
+     * gets each row's coupling to coarse points, FLT_MAX if it is one. */
     float *totals;
     weft_scalar scalar; /* of the result */
 } weft_truncation;
@@ -44,8 +44,8 @@ weft_status weft_truncate_rows(weft_queue *queue, const weft_csr *weights,
 weft_status weft_coarse_neighbours(weft_queue *queue, const weft_csr *couplings,
                                    const weft_split *split, float *totals, weft_csr *neighbours);
 
-/* The interpolations. `last` has the limit, split and type of P. The first frees the couplings.
- */
+/* The interpolations. `last` has the limit, split and type of P.
+ * The first frees the couplings. */
 weft_status weft_interpolate_extended(weft_queue *queue, weft_strength *strength,
                                       weft_truncation last, weft_csr *p);
 weft_status weft_interpolate_in_passes(weft_queue *queue, const weft_strength *strength,

@@ -1,166 +1,15 @@
-/* Following the plan: setting a stage up, judging its rounds, and moving on. */
-#include "solvers/choice/choice.h"
+/* Judging a stage by its rounds: whether to go on, to accept x, or to move to another. */
+#include "solvers/choice/stages.h"
 #include "solvers/direct/direct.h"
-#include "solvers/option_table.h"
-#include "sparse/ranks.h"
 
 enum {
     REFINEMENTS = 3, /* a round of iterations on factors that should need one */
     GMRES_ON_FACTORS = 30,
     MOST_REFUSALS = 3, /* of a residual that hides wrong rows, for each stage */
 };
+
 /* The scaled residual may exceed the tolerance by this much. */
 static const double SCALED_SLACK = 30;
-
-typedef struct {
-    matrix_facts facts;
-    choice_plan plan;
-    choice_account account;
-    int attempt;
-    bool suited; /* the latest column gave no cause to start the plan again */
-    bool moved;  /* to another stage or method, within this column */
-    bool noted_scaling;
-    int64_t spent, next_look; /* iterations of this column in this stage */
-    double pace;              /* the latest round's gain in log(residual) for each iteration */
-    int refusals;
-    weft_text reasons;
-} choice;
-
-static choice_stage *current(choice *self) {
-    return self->plan.stages;
-}
-
-static void note_facts(choice *self, const weft_matrix *matrix) {
-    const matrix_facts *facts = &self->facts;
-    weft_text *text = &self->reasons;
-    text->count = 0;
-    weft_appendf(text, "the matrix: %.0f rows, %s", facts->rows,
-                 facts->hermitian ? "Hermitian" : "not Hermitian");
-    if (facts->zero_diagonals > 0)
-        weft_appendf(text, ", %.0f zeros on the diagonal", facts->zero_diagonals);
-    else if (weft_has_diagonal(matrix))
-        weft_appendf(text, ", a diagonal of %s", facts->one_signed ? "one sign" : "mixed signs");
-    if (facts->block_size > 1)
-        weft_appendf(text, ", blocks of %d", facts->block_size);
-    if (facts->spread > 10)
-        weft_appendf(text, ", rows that differ in size by %.0e", facts->spread);
-    weft_appendf(text, "\n");
-}
-
-static weft_options options_for(const weft_solver *solver, const choice_stage *stage) {
-    weft_options options = solver->asked;
-    options.precond = stage->precond;
-    if (options.tol == 0)
-        options.tol = weft_is_single(solver->matrix->scalar) ? 1e-5 : 1e-8;
-    if (!options.max_iter)
-        options.max_iter = (int64_t)fmax(10 * solver->all_rows, 10000);
-    if (options.direct.max_flops == 0)
-        options.direct.max_flops = stage->max_flops;
-    if (options.direct.shift == 0)
-        options.direct.shift = stage->shift;
-    options.direct.least_squares |= stage->least_squares;
-    if (options.precond_options.drop_tol == 0)
-        options.precond_options.drop_tol = stage->drop_tol;
-    if (options.precond_options.max_fill == 0)
-        options.precond_options.max_fill = stage->max_fill;
-    return options;
-}
-
-static void start_method(weft_solver *solver, choice *self, int attempt, const char *reason) {
-    self->attempt = attempt;
-    self->spent = self->refusals = 0;
-    self->next_look = current(self)->first_look;
-    solver->chosen.solver = weft_method_for(solver, &self->facts, attempt);
-
-    weft_appendf(&self->reasons, "%s with %s: %s\n", weft_method_names[solver->chosen.solver],
-                 weft_precond_names[solver->chosen.precond], reason);
-}
-
-/* `afresh` drops a preconditioner of the same name, which would otherwise be updated. */
-static weft_status build_stage(weft_solver *solver, const choice_stage *stage, bool afresh) {
-    const weft_space *space = solver->matrix->space;
-    solver->chosen.precond = WEFT_PRECOND_NONE;
-    if (afresh)
-        WEFT_TRY(weft_use_preconditioner(solver));
-    solver->chosen = options_for(solver, stage);
-    WEFT_TRY(weft_ranks_enter(space));
-    return weft_ranks_agree(space, weft_use_preconditioner(solver));
-}
-
-static bool can_pass_over(const weft_solver *solver, weft_status status) {
-    return solver->asked.precond == WEFT_PRECOND_AUTO &&
-           (status == WEFT_UNSUPPORTED || status == WEFT_OUT_OF_MEMORY);
-}
-
-/* Takes the plan's first stage that can be built. Its last one always can. */
-static weft_status enter_stage(weft_solver *solver, choice *self) {
-    choice_account *account = &self->account;
-    const choice_stage *stage = current(self);
-    account->stage = account->values = (choice_effort){0};
-    for (;; weft_drop_first_stage(&self->plan)) {
-        if (stage->if_it_pays)
-            WEFT_TRY(weft_weigh_multigrid(solver, &self->facts, &self->plan));
-        account->tried_multigrid |= stage->precond == WEFT_PRECOND_AMG;
-        const weft_status status = build_stage(solver, stage, solver->preconditioner_version > 0);
-        if (!status) {
-            start_method(solver, self, 0, stage->reason);
-            return WEFT_OK;
-        }
-        if (!can_pass_over(solver, status) || self->plan.count == 1)
-            return status;
-        account->refused_flops = fmax(account->refused_flops, stage->max_flops);
-        weft_appendf(&self->reasons, "not %s: %s\n", weft_precond_names[stage->precond],
-                     weft_message());
-    }
-}
-
-static weft_status leave_stage(weft_solver *solver, choice *self) {
-    weft_drop_first_stage(&self->plan);
-    return enter_stage(solver, self);
-}
-
-/* Takes the stage in use to new values. Earned factors that did not last long enough are given up.
- */
-static weft_status keep_stage(weft_solver *solver, choice *self) {
-    const choice_stage *stage = current(self);
-    const bool repaid = self->account.values.solves >= self->account.solves_to_repay;
-    if (stage->earned && stage->precond == WEFT_PRECOND_DIRECT && !repaid)
-        return leave_stage(solver, self);
-    self->account.values = (choice_effort){0};
-    WEFT_TRY(build_stage(solver, stage, false));
-    start_method(solver, self, 0,
-                 solver->asked.precond ? "it was named" : "it suited the earlier values");
-    return WEFT_OK;
-}
-
-static bool is_same_kind(const matrix_facts *a, const matrix_facts *b) {
-    return a->hermitian == b->hermitian && a->one_signed == b->one_signed &&
-           weft_is_badly_scaled(a) == weft_is_badly_scaled(b);
-}
-
-weft_status weft_set_up(weft_solver *solver) {
-    const bool is_first = !solver->choice;
-    if (is_first && !(solver->choice = calloc(1, sizeof(choice))))
-        return weft_no_host_memory();
-    choice *self = solver->choice;
-    const matrix_facts before = self->facts;
-    WEFT_TRY(weft_inspect(solver, &self->facts));
-    solver->all_rows = self->facts.rows;
-    solver->hermitian = self->facts.hermitian;
-    note_facts(self, solver->matrix);
-    const bool named = solver->asked.precond != WEFT_PRECOND_AUTO;
-    if (self->plan.count && (named || (self->suited && is_same_kind(&before, &self->facts))) &&
-        current(self)->shift == 0 && !current(self)->least_squares) {
-        const weft_status status = keep_stage(solver, self);
-        if (!can_pass_over(solver, status))
-            return status;
-    }
-    self->plan = weft_make_plan(solver, &self->facts);
-    self->account = (choice_account){0};
-    self->suited = true;
-    self->noted_scaling = false;
-    return enter_stage(solver, self);
-}
 
 /* Factors that do not solve the system are those of a singular matrix. The stage becomes the next
  * remedy for that, if there is one. After least squares nothing could do better. */
@@ -195,8 +44,8 @@ static weft_status move_on(weft_solver *solver, choice *self, weft_round *round,
     if (solver->chosen.precond == WEFT_PRECOND_DIRECT)
         self->account.refused_flops = INFINITY;
     if (!keeps_stage)
-        return is_direct ? enter_stage(solver, self) : leave_stage(solver, self);
-    start_method(solver, self, self->attempt + 1, "it is sturdier");
+        return is_direct ? weft_enter_stage(solver, self) : weft_leave_stage(solver, self);
+    weft_start_method(solver, self, self->attempt + 1, "it is sturdier");
     return WEFT_OK;
 }
 
@@ -242,7 +91,7 @@ static weft_status judge_progress(weft_solver *solver, choice *self, weft_round 
 /* Where rows differ much in size, the residual says nothing of the small ones. Factors do not mind
  * that, but they should leave little more than rounding. */
 static weft_status judge_answer(weft_solver *solver, choice *self, weft_round *round) {
-    const double epsilon = weft_is_single(solver->matrix->scalar) ? FLT_EPSILON : DBL_EPSILON;
+    const double epsilon = weft_epsilon_of(solver);
     if (solver->chosen.precond == WEFT_PRECOND_DIRECT) {
         round->go_on = round->rounds &&
                        round->residual > fmax(100 * epsilon, round->target / 1000) &&
@@ -296,18 +145,18 @@ static weft_status review_stage(weft_solver *solver, choice *self) {
         weft_suits_columns(solver->matrix)) {
         stage->precond = WEFT_PRECOND_JACOBI;
         stage->reason = "with it, the columns can share each product";
-        return enter_stage(solver, self);
+        return weft_enter_stage(solver, self);
     }
     if (stage->earned && stage->precond == WEFT_PRECOND_AMG &&
         weft_multigrid_disappoints(&self->account)) {
         weft_appendf(&self->reasons, "  left after %.0f solves: it was no quicker\n",
                      effort.solves);
-        return leave_stage(solver, self);
+        return weft_leave_stage(solver, self);
     }
     if (!weft_earn_stage(&self->account, solver, &self->facts, &earned))
         return WEFT_OK;
     weft_put_stage_first(&self->plan, earned);
-    return enter_stage(solver, self);
+    return weft_enter_stage(solver, self);
 }
 
 weft_status weft_plan_round(weft_solver *solver, weft_round *round) {
@@ -342,16 +191,4 @@ void weft_note_column(weft_solver *solver, const weft_round *round, double reduc
                          (double)round->all_iterations / (round->rounds ? 1 : 3),
                          -log10(fmin(fmax(reduction, DBL_EPSILON), 1)));
     self->moved = false;
-}
-
-void weft_release_choice(weft_solver *solver) {
-    const choice *self = solver->choice;
-    if (self)
-        free(self->reasons.items);
-    free(solver->choice);
-}
-
-const char *weft_solver_reasons(const weft_solver *solver) {
-    const choice *self = solver ? solver->choice : NULL;
-    return self && self->reasons.items ? self->reasons.items : "";
 }
