@@ -113,6 +113,24 @@ TEST(a_conversion_that_would_blow_up_changes_nothing) {
     weft_matrix_destroy(matrix);
 }
 
+TEST(the_room_for_a_conversion_counts_pooled_memory_once) {
+    if (!on_backend("opencl")) /* elsewhere, other processes move the free memory */
+        skip();
+    const weft_host_csr a = arrow(WEFT_F64, 1 << 19);
+    weft_matrix *matrix = uploaded(&a);
+    char *block;
+    assert_ok(weft_new(test_queue, &block, 64 << 20));
+    weft_free(test_queue, block);
+    size_t room;
+    char expected[64];
+    assert_ok(weft_device_free_memory(weft_queue_device(test_queue), &room));
+    snprintf(expected, sizeof expected, "the device has room for %zu", room);
+    assert_fails(weft_matrix_convert_with(matrix, WEFT_FORMAT_DENSE,
+                                          &(weft_format_options){.max_bytes = SIZE_MAX}),
+                 WEFT_OUT_OF_MEMORY, expected);
+    weft_matrix_destroy(matrix);
+}
+
 TEST(padded_arrays_go_past_2_to_the_31_values) {
     size_t room;
     assert_ok(weft_device_free_memory(weft_queue_device(test_queue), &room));
@@ -314,6 +332,7 @@ TEST(names_go_both_ways) {
 
 DEVICE_TESTS(cmocka_unit_test(products_match_serial_code_in_every_format),
              cmocka_unit_test(a_conversion_that_would_blow_up_changes_nothing),
+             cmocka_unit_test(the_room_for_a_conversion_counts_pooled_memory_once),
              cmocka_unit_test(padded_arrays_go_past_2_to_the_31_values),
              cmocka_unit_test(padded_arrays_have_the_published_layouts),
              cmocka_unit_test(ragged_arrays_have_the_published_layouts),

@@ -76,10 +76,8 @@ weft_status weft_admit_form(weft_matrix *matrix, double bytes, const char *cause
     const size_t usual = weft_max(DEFAULT_GROWTH * csr_bytes, (size_t)ALWAYS_ALLOWED_BYTES);
     const size_t allowed = matrix->max_bytes ? matrix->max_bytes : usual;
     /* A CPU hands out more than it has, so the allocation itself is no test. */
-    weft_device *device = weft_queue_device(matrix->queue);
     size_t room;
-    WEFT_TRY(weft_device_free_memory(device, &room));
-    room += weft_memory_usage(device).pooled;
+    WEFT_TRY(weft_device_free_memory(weft_queue_device(matrix->queue), &room));
     if (bytes > (double)weft_min(allowed, room))
         return weft_fail(WEFT_OUT_OF_MEMORY, "%s takes %.0f bytes, against %zu as CSR, and %s %zu",
                          cause, bytes, csr_bytes,
