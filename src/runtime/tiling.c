@@ -159,7 +159,8 @@ static void shape_tile(const weft_device_info *device, const weft_domain *domain
     weft_launch_plan *plan = &launch->plan;
     const bool reduces = launch->kernel->partial_bytes;
     const double cost = (domain->cost < 1 ? 1 : domain->cost) * (plan->rank ? 1 : plan->team_size);
-    launch->uneven = domain->cost >= 256;
+    /* Two uneven tiles are worth two threads, but not while both are part empty. */
+    launch->uneven = domain->cost >= 256 && (double)items * cost >= 2 * CPU_TILE_WORK;
     plan->tile[0] = plan->tile[1] = plan->tile[2] = 1;
     if (device->wide && plan->rank)
         shape_for_wide(plan, items, cost, reduces);

@@ -18,7 +18,7 @@ static inspected view_of(const weft_matrix *matrix) {
 }
 
 static weft_domain each_diagonal_entry(const weft_solver *solver) {
-    return weft_with_cost(weft_owned_rows(solver), 8);
+    return weft_with_cost(weft_owned_rows(solver), 6);
 }
 
 static double rounding_of(const weft_matrix *matrix) {
@@ -33,7 +33,7 @@ static weft_status sample_rows(const weft_solver *solver, tally *sums) {
     const int64_t some = weft_min(weft_max(csr->rows / 64, FEWEST_SAMPLES), MOST_SAMPLES);
     const int64_t samples = all ? csr->rows : weft_min(csr->rows, some);
     uint32_t broken = 0;
-    WEFT_TRY(survey_sample(solver->queue, weft_with_cost(weft_range(samples), 100),
+    WEFT_TRY(survey_sample(solver->queue, weft_with_cost(weft_range(samples), 64),
                            view_of(solver->matrix), samples, all ? INT64_MAX : LOOKED_AT,
                            rounding_of(solver->matrix), &sums->unmatched, &sums->opposed,
                            &sums->aligned, &broken));
