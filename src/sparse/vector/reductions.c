@@ -8,16 +8,20 @@ WEFT_MODULE(vector_norm2)
 #define TINY_BELOW 0x1p-511
 #define TINY_SCALE 0x1p537
 
+/* 0 if it is not wanted. With a branch in place of the mask, GCC needs AVX-512 to vectorise it. */
+WEFT_INLINE double square_if(bool wanted, double size, double scale) {
+    const double scaled = weft_from_word_f64(weft_to_word_f64(size) & -(uint64_t)wanted) * scale;
+    return scaled * scaled;
+}
+
 WEFT_KERNEL(sum_squares, (const double *, x), WEFT_SUM(double, huge_sum),
             WEFT_SUM(double, ordinary_sum), WEFT_SUM(double, tiny_sum)) {
     WEFT_FOR(i) {
         const double size = fabs(x[i]);
         const bool is_huge = size > HUGE_FROM, is_tiny = size < TINY_BELOW;
-        const double scaled = size * (is_huge ? HUGE_SCALE : is_tiny ? TINY_SCALE : 1);
-        const double square = scaled * scaled;
-        weft_reduce_sum(huge_sum, is_huge ? square : 0);
-        weft_reduce_sum(ordinary_sum, (is_huge | is_tiny) ? 0 : square);
-        weft_reduce_sum(tiny_sum, is_tiny ? square : 0);
+        weft_reduce_sum(huge_sum, square_if(is_huge, size, HUGE_SCALE));
+        weft_reduce_sum(ordinary_sum, square_if(!(is_huge | is_tiny), size, 1));
+        weft_reduce_sum(tiny_sum, square_if(is_tiny, size, TINY_SCALE));
     }
 }
 
