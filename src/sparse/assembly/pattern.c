@@ -15,13 +15,15 @@ WEFT_INLINE int64_t index_at(index_list list, const void *indices, int64_t k) {
 }
 
 WEFT_KERNEL(make_keys, (index_list, list), (uint64_t *, keys), WEFT_MIN(int64_t, first_outside)) {
-    WEFT_FOR(chunk) {
+    FOR_CHUNKS(chunk, reached) {
         const int64_t end = weft_min((chunk + 1) * CHUNK_ENTRIES, list.shape.entries);
-        uint64_t row = UINT64_MAX;
         for (int64_t k = chunk * CHUNK_ENTRIES; k < end; ++k) {
-            row = list.shape.offsets
-                      ? (uint64_t)advance_row(list.shape, (int64_t)row, k)
-                      : (uint64_t)index_at(list, list.row_indices, k) - list.shape.base;
+            if (list.shape.offsets)
+                reached = advance_row(list.shape, reached, k);
+            const uint64_t row =
+                list.shape.offsets
+                    ? (uint64_t)reached
+                    : (uint64_t)index_at(list, list.row_indices, k) - list.shape.base;
             const uint64_t column = (uint64_t)index_at(list, list.columns, k) - list.shape.base;
             if (row >= (uint64_t)list.shape.rows || column >= (uint64_t)list.shape.cols)
                 weft_reduce_min(first_outside, k);
@@ -93,7 +95,7 @@ WEFT_KERNEL(find_offsets, (index_list, list), (const uint64_t *, keys), (const i
 }
 
 WEFT_KERNEL(find_unsorted_row, (weft_csr, csr), WEFT_MIN(int64_t, first)) {
-    WEFT_FOR(chunk)
+    FOR_CHUNKS(chunk, row)
         FOR_CHUNK(csr, chunk, row, k)
     if (k > weft_csr_start(csr, row) && csr.columns[k] <= csr.columns[k - 1])
         weft_reduce_min(first, row);

@@ -17,7 +17,7 @@ WEFT_INLINE bool opens_block(weft_csr csr, int32_t row, int64_t k, int32_t size)
 
 WEFT_KERNEL(count_blocks, (weft_csr, csr), (int32_t, size), (int64_t *, counts),
             WEFT_SUM(int64_t, total)) {
-    WEFT_FOR(chunk) {
+    FOR_CHUNKS(chunk, row) {
         int64_t count = 0;
         FOR_CHUNK(csr, chunk, row, k)
         count += opens_block(csr, (int32_t)row, k, size);
@@ -28,7 +28,7 @@ WEFT_KERNEL(count_blocks, (weft_csr, csr), (int32_t, size), (int64_t *, counts),
 
 WEFT_KERNEL(list_blocks, (weft_csr, csr), (int32_t, size), (const int64_t *, before),
             (int32_t *, block_rows), (int32_t *, block_columns)) {
-    WEFT_FOR(chunk) {
+    FOR_CHUNKS(chunk, row) {
         int64_t block = before[chunk];
         FOR_CHUNK(csr, chunk, row, k)
         if (opens_block(csr, (int32_t)row, k, size)) {

@@ -42,7 +42,7 @@ WEFT_INLINE place place_of(layout form, int32_t row, int32_t column, int64_t ran
 
 WEFT_KERNEL(place_entries, (layout, form), (value_type, type), (int, with_indices)) {
     const weft_csr csr = form.whole.csr;
-    WEFT_FOR(chunk)
+    FOR_CHUNKS(chunk, row)
         FOR_CHUNK(csr, chunk, row, k) {
             const int32_t column = weft_csr_column(csr, k);
             const place at = place_of(form, (int32_t)row, column, k - weft_csr_start(csr, row));

@@ -12,7 +12,7 @@ WEFT_KERNEL(offsets_after_diagonal, (weft_csr, csr), (int64_t *, offsets)) {
 
 /* Bit `column - row + rows` stands for a diagonal. */
 WEFT_KERNEL(mark_diagonals, (weft_csr, csr), (uint32_t *, marks)) {
-    WEFT_FOR(chunk)
+    FOR_CHUNKS(chunk, row)
         FOR_CHUNK(csr, chunk, row, k) {
             const int64_t bit = weft_csr_column(csr, k) - row + csr.rows;
             if (!(weft_atomic_load(&marks[bit >> 5]) >> (bit & 31) & 1))

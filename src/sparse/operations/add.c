@@ -1,7 +1,8 @@
 /* C = alpha A + beta B. An entry's place in C is the number of A's entries before it, plus that of
- * the entries before it that only B has. So each entry finds its place by itself. */
+ * the entries before it that only B has. So on a wide device each entry finds its place by itself.
+ * A CPU merges the rows. */
 #define WEFT_SINGLE_ISA 1
-#include "sparse/operations/entries.h"
+#include "sparse/operations/merge.h"
 WEFT_MODULE(pattern_union)
 
 WEFT_KERNEL(mark_extra, (weft_csr, b), (weft_csr, a), (int64_t *, extra)) {
@@ -25,6 +26,15 @@ WEFT_KERNEL(place_extra, (weft_csr, b), (weft_csr, a), (const int64_t *, extra),
         const int32_t column = weft_csr_column(b, k);
         if (extra[k + 1] > extra[k])
             new_columns(c)[weft_csr_lower_bound(a, row, column) + extra[k]] = column;
+    }
+}
+
+WEFT_KERNEL(measure_merged, (weft_csr, a), (weft_csr, b), (weft_csr, c)) {
+    WEFT_FOR(row) {
+        int64_t count = 0;
+        for (row_pair pair = start_pair(a, b, row); next_column(a, b, &pair);)
+            ++count;
+        new_offsets(c)[row] = count;
     }
 }
 
@@ -66,18 +76,39 @@ static weft_status unite(weft_queue *queue, weft_scalar scalar, const weft_csr *
     return status;
 }
 
+/* A pattern alone takes any type's kernel. */
+static weft_status merge(weft_queue *queue, weft_scalar scalar, weft_c128 alpha, const weft_csr *a,
+                         weft_c128 beta, const weft_csr *b, weft_csr *c) {
+    const weft_domain rows =
+        weft_with_cost(weft_range(a->rows), weft_row_cost(a) + weft_row_cost(b));
+    WEFT_TRY(weft_start_csr(queue, a->rows, a->cols, c));
+    WEFT_TRY(measure_merged(queue, rows, *a, *b, *c));
+    WEFT_TRY(weft_sum_lengths(queue, scalar, c));
+    return FOR_SCALAR(scalar, merge_rows)(queue, rows, *c, alpha, *a, beta, *b);
+}
+
+static weft_status sum_of(weft_queue *queue, weft_scalar scalar, weft_c128 alpha, const weft_csr *a,
+                          weft_c128 beta, const weft_csr *b, weft_csr *c) {
+    if (!weft_is_wide(queue))
+        return merge(queue, scalar, alpha, a, beta, b, c);
+    WEFT_TRY(unite(queue, scalar, a, b, c));
+    if (scalar == WEFT_PATTERN_ONLY)
+        return WEFT_OK;
+    return FOR_SCALAR(scalar, add_values)(OVER_ENTRIES(queue, c), alpha, *a, beta, *b);
+}
+
 weft_status weft_csr_graph(weft_queue *queue, const weft_csr *a, weft_csr *graph) {
     weft_csr t = {0};
     weft_status status = weft_csr_transpose_pattern(queue, WEFT_PATTERN_ONLY, a, &t);
-    status = status ? status : unite(queue, WEFT_PATTERN_ONLY, a, &t, graph);
+    status = status ? status
+                    : sum_of(queue, WEFT_PATTERN_ONLY, weft_czero(), a, weft_czero(), &t, graph);
     weft_csr_free(queue, &t);
     return status;
 }
 
 static weft_status add(weft_c128 alpha, const weft_matrix *a, weft_c128 beta, const weft_csr *b,
                        weft_csr *c) {
-    WEFT_TRY(unite(a->queue, a->scalar, &a->csr, b, c));
-    WEFT_TRY(FOR_SCALAR(a->scalar, add_values)(OVER_ENTRIES(a->queue, c), alpha, a->csr, beta, *b));
+    WEFT_TRY(sum_of(a->queue, a->scalar, alpha, &a->csr, beta, b, c));
     return weft_check_values(a->queue, a->scalar, c);
 }
 

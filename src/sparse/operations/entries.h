@@ -8,7 +8,7 @@ WEFT_EMBED("sparse/operations/entries.h")
 
 /* Runs a statement for each entry `k`, which is in `row`. Launch it with OVER_ENTRIES. */
 #define FOR_ENTRIES(csr, row, k) \
-    WEFT_FOR(chunk_)             \
+    FOR_CHUNKS(chunk_, row)      \
     FOR_CHUNK(csr, chunk_, row, k)
 
 /* The first three arguments of such a launch. */

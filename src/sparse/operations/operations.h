@@ -36,6 +36,10 @@ weft_status weft_csr_transpose_values(weft_queue *queue, weft_scalar scalar, con
 weft_status weft_transpose_like(const weft_matrix *model, const weft_csr *a, bool conjugate,
                                 weft_matrix **transposed);
 
+/* A CPU's way to the pattern, and perhaps the values with it. */
+weft_status weft_csr_transpose_cpu(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
+                                   bool with_values, bool conjugate, weft_csr *t);
+
 /* Builds the pattern of A + A^T for a square A, without values. */
 weft_status weft_csr_graph(weft_queue *queue, const weft_csr *a, weft_csr *graph);
 

@@ -1,19 +1,8 @@
-/* Submatrices by lists of indices, and permutations. The chosen rows' entries get keys from their
- * new coordinates and are sorted; then each fetches its value. */
+/* Submatrices by lists of indices, and permutations. On a wide device the chosen rows' entries get
+ * keys from their new coordinates and are sorted; then each fetches its value. */
 #define WEFT_SINGLE_ISA 1
-#include "sparse/operations/entries.h"
+#include "sparse/operations/submatrix.h"
 WEFT_MODULE(submatrix)
-
-/* A choice of `count` indices below `size`. `places` gives each index's place in it, or `count`. */
-typedef struct {
-    const int32_t *list;
-    int32_t *places;
-    int64_t count, size;
-} index_choice;
-
-WEFT_INLINE int64_t chosen(index_choice choice, int64_t i) {
-    return choice.list ? choice.list[i] : i;
-}
 
 WEFT_KERNEL(invert_choice, (index_choice, choice)) {
     WEFT_FOR(i)
@@ -95,6 +84,8 @@ static weft_status select_entries(const weft_matrix *a, selection *s, weft_csr *
     weft_queue *queue = a->queue;
     WEFT_TRY(prepare(queue, "the list of rows", &s->rows));
     WEFT_TRY(prepare(queue, "the list of columns", &s->cols));
+    if (!weft_is_wide(queue))
+        return weft_submatrix_cpu(a, s->rows, s->cols, c);
     WEFT_TRY(weft_start_csr(queue, s->rows.count, a->csr.cols, &s->whole));
     WEFT_TRY(measure_rows(queue, weft_range(s->rows.count), a->csr, s->rows, s->whole));
     WEFT_TRY(weft_sum_lengths(queue, WEFT_PATTERN_ONLY, &s->whole));

@@ -42,6 +42,8 @@ weft_status weft_group_by_row(weft_queue *queue, int32_t *rows, int64_t highest,
 
 weft_status weft_csr_transpose_pattern(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
                                        weft_csr *t) {
+    if (!weft_is_wide(queue))
+        return weft_csr_transpose_cpu(queue, scalar, a, false, false, t);
     WEFT_TRY(weft_start_csr(queue, a->cols, a->rows, t));
     WEFT_TRY(weft_size_csr(queue, scalar, a->entries, t));
     int32_t *keys;
@@ -57,13 +59,19 @@ weft_status weft_csr_transpose_values(weft_queue *queue, weft_scalar scalar, con
     return gather_transposed(OVER_ENTRIES(queue, t), *a, VALUE_TYPE(scalar), conjugate);
 }
 
+static weft_status transpose(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
+                             bool conjugate, weft_csr *t) {
+    if (!weft_is_wide(queue))
+        return weft_csr_transpose_cpu(queue, scalar, a, true, conjugate, t);
+    WEFT_TRY(weft_csr_transpose_pattern(queue, scalar, a, t));
+    return weft_csr_transpose_values(queue, scalar, a, conjugate, t);
+}
+
 weft_status weft_transpose_like(const weft_matrix *model, const weft_csr *a, bool conjugate,
                                 weft_matrix **transposed) {
     weft_csr t = {0};
-    weft_status status = weft_csr_transpose_pattern(model->queue, model->scalar, a, &t);
-    status =
-        status ? status : weft_csr_transpose_values(model->queue, model->scalar, a, conjugate, &t);
-    return weft_finish_matrix(status, model, &t, transposed);
+    return weft_finish_matrix(transpose(model->queue, model->scalar, a, conjugate, &t), model, &t,
+                              transposed);
 }
 
 static weft_status check_transposition(weft_transposition how) {
