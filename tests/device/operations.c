@@ -91,6 +91,10 @@ static void check_transposes(sample s) {
 
 TEST(transposes) {
     for_samples(check_transposes);
+    /* A CPU shares this many entries among its threads. */
+    const weft_host_csr a = random_matrix(WEFT_F64, 700, 400, mixed, 1);
+    check_transposes((sample){a, dense_of(&a), borrowed(&a), .rows = a.rows, .cols = a.cols});
+    release_matrices();
 }
 
 static void check_transposed_products(sample s) {

@@ -10,7 +10,10 @@ typedef struct {
 } row_window;
 
 WEFT_INLINE int64_t edge_of(weft_csr a, row_window window, int64_t row, int64_t column) {
-    return weft_csr_lower_bound(a, window.first_row + row, column + window.slope * row);
+    const int64_t own = window.first_row + row, edge = column + window.slope * row;
+    if (edge <= 0 || edge >= a.cols)
+        return weft_csr_start(a, own + (edge > 0));
+    return weft_csr_lower_bound(a, own, edge);
 }
 
 WEFT_KERNEL(measure_window, (weft_csr, a), (row_window, window), (weft_csr, c)) {
@@ -20,8 +23,11 @@ WEFT_KERNEL(measure_window, (weft_csr, a), (row_window, window), (weft_csr, c)) 
 }
 
 WEFT_KERNEL(copy_window, (weft_csr, c), (weft_csr, a), (row_window, window), (value_type, type)) {
+    int64_t measured = -1, shift = 0; /* a row, and how much later A has its entries than C */
     FOR_ENTRIES(c, row, k) {
-        const int64_t entry = edge_of(a, window, row, window.low) + k - weft_csr_start(c, row);
+        if (row != measured)
+            measured = row, shift = edge_of(a, window, row, window.low) - weft_csr_start(c, row);
+        const int64_t entry = k + shift;
         new_columns(c)[k] = (int32_t)(weft_csr_column(a, entry) - window.first_col);
         move_value(type, c.values, k, a.values, entry);
     }
