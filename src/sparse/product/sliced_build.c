@@ -155,8 +155,11 @@ static weft_status count_panels(const weft_matrix *matrix, int run, int *panels)
 }
 
 static weft_status build(weft_matrix *matrix) {
+    /* A rounded copy needs room of its own in either form, and has many products to come. */
+    const int64_t fewest =
+        matrix->narrowed.factor != 0 ? CPU_CACHED_ENTRIES / 16 : CPU_CACHED_ENTRIES;
     if (!weft_is_wide(matrix->queue) &&
-        (matrix->csr.entries < CPU_CACHED_ENTRIES || weft_row_cost(&matrix->csr) < 6))
+        (matrix->csr.entries < fewest || weft_row_cost(&matrix->csr) < 6))
         return weft_fail(WEFT_UNSUPPORTED,
                          "a CPU is quicker with CSR in its cache, or on short rows");
     WEFT_TRY(weft_find_long_rows(matrix));
