@@ -25,21 +25,30 @@ static double rounding_of(const weft_matrix *matrix) {
     return weft_is_single(matrix->scalar) ? 1e-5 : 1e-12;
 }
 
+static weft_status survey_rows(const weft_solver *solver, int64_t samples, int64_t most,
+                               tally *sums) {
+    uint32_t broken = 0;
+    WEFT_TRY(survey_sample(solver->queue, weft_with_cost(weft_range(samples), 64),
+                           view_of(solver->matrix), samples, most, rounding_of(solver->matrix),
+                           &sums->unmatched, &sums->opposed, &sums->aligned, &broken));
+    for (int size = 2; size <= LARGEST_BLOCK; ++size)
+        sums->broken[size] = (broken >> size & 1) || solver->matrix->csr.rows % size;
+    return WEFT_OK;
+}
+
 /* The plan recovers from a wrong guess about symmetry. A preconditioner that was named may not, so
  * then every entry is looked at, unless that would be dear. */
 static weft_status sample_rows(const weft_solver *solver, tally *sums) {
     const weft_csr *csr = &solver->matrix->csr;
-    const bool all = solver->asked.precond != WEFT_PRECOND_AUTO && csr->entries <= FEW_ENTRIES;
     const int64_t some = weft_min(weft_max(csr->rows / 64, FEWEST_SAMPLES), MOST_SAMPLES);
-    const int64_t samples = all ? csr->rows : weft_min(csr->rows, some);
-    uint32_t broken = 0;
-    WEFT_TRY(survey_sample(solver->queue, weft_with_cost(weft_range(samples), 64),
-                           view_of(solver->matrix), samples, all ? INT64_MAX : LOOKED_AT,
-                           rounding_of(solver->matrix), &sums->unmatched, &sums->opposed,
-                           &sums->aligned, &broken));
-    for (int size = 2; size <= LARGEST_BLOCK; ++size)
-        sums->broken[size] = (broken >> size & 1) || csr->rows % size;
-    return WEFT_OK;
+    WEFT_TRY(survey_rows(solver, weft_min(csr->rows, some), LOOKED_AT, sums));
+    if (solver->asked.precond == WEFT_PRECOND_AUTO || csr->entries > FEW_ENTRIES ||
+        sums->unmatched > 0)
+        return WEFT_OK;
+    uint64_t inexact;
+    WEFT_TRY(sum_mirror_hashes(OVER_ENTRIES(solver->queue, csr), VALUE_TYPE(solver->matrix->scalar),
+                               &inexact));
+    return inexact ? survey_rows(solver, csr->rows, INT64_MAX, sums) : WEFT_OK;
 }
 
 static weft_status count_here(const weft_solver *solver, tally *sums) {

@@ -87,6 +87,21 @@ WEFT_KERNEL(survey_sample, (inspected, a), (int64_t, samples), (int64_t, most), 
     }
 }
 
+/* Each entry above the diagonal adds a hash that its exact mirror image takes away. So a Hermitian
+ * matrix sums to 0, with no search for the images. */
+WEFT_KERNEL(sum_mirror_hashes, (weft_csr, csr), (value_type, type), WEFT_SUM(uint64_t, total)) {
+    FOR_ENTRIES(csr, row, k) {
+        const int64_t column = weft_csr_column(csr, k);
+        const weft_c128 value = load_value(type, csr.values, k);
+        const uint64_t place = weft_min(row, column) << 32 | weft_max(row, column);
+        uint64_t hash = scramble(place * 0x9E3779B97F4A7C15U + bits_of(value.re));
+        if (value.im != 0)
+            hash = scramble(hash + bits_of(column < row ? -value.im : value.im));
+        if (column < csr.rows && (column != row || value.im != 0))
+            weft_reduce_sum(total, column < row ? -hash : hash);
+    }
+}
+
 /* Two unrelated vectors, scaled so that every row of the matrix weighs the same between them. */
 WEFT_KERNEL(make_probes, (inspected, a), (void *, u), (void *, v)) {
     WEFT_FOR(i) {
