@@ -98,7 +98,8 @@ static void sweep_preconditioner(bench *b, const char *const words[3]) {
     MUST(weft_options_set(&options, "precond", words[0]));
     if (words[1])
         MUST(weft_options_set(&options, words[1], words[2]));
-    if (options.precond_options.fill_level && has_long_rows(b->a))
+    const bool fills = options.precond_options.fill_level || options.precond == WEFT_PRECOND_SCHUR;
+    if (fills && has_long_rows(b->a))
         return;
     const char *const stages[] = {"set-up", "apply", "refresh"};
     char names[3][WORD];
