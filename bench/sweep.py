@@ -144,7 +144,7 @@ def commands(problem: Problem, _: list[str]) -> Iterator[Result]:
     starts: dict[str, list[object]] = {"solve": [weft]}
     if shutil.which("mpirun") and (BUILD / "weft-mpi").exists():
         for ranks in (1, 2):
-            launch = ["mpirun", "-n", ranks, "--oversubscribe", BUILD / "weft-mpi"]
+            launch: list[object] = ["mpirun", "-n", ranks, "--oversubscribe", BUILD / "weft-mpi"]
             starts[f"solve, {ranks} of weft-mpi"] = launch
     for name, start in starts.items():
         yield Result(name, "weft", run_time(*start, "solve", path, "-o", out))
