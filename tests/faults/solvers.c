@@ -10,7 +10,7 @@ enum { MAX_ROWS = 1 << 15, MAX_COLUMNS = 4 };
 typedef struct {
     weft_host_csr a;
     weft_options options;
-    int columns; /* of a last solve, if any */
+    int columns; /* of further solves, if any */
     bool reports;
 } problem;
 
@@ -56,6 +56,8 @@ static void set_up_and_solve(const void *setting) {
     STEP(weft_matrix_from_host(queue, &posed->a, &matrix));
     STEP(weft_solver_create(matrix, &posed->options, &solver));
     solve(solver, &posed->a, 1, 1);
+    if (posed->columns)
+        solve(solver, &posed->a, 1, posed->columns);
     STEP(weft_matrix_scale(matrix, WEFT_ALL_ENTRIES, weft_complex(3, 0)));
     solve(solver, &posed->a, 3, 1);
     if (posed->columns)

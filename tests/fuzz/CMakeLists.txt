@@ -8,6 +8,7 @@ function(add_fuzzer name)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/ OUTPUT_VARIABLE patterns)
   file(GLOB explored CONFIGURE_DEPENDS ${patterns})
   add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.c ${explored})
+  set_target_properties(fuzz_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # or linted twice
   target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(fuzz_${name} PRIVATE _GNU_SOURCE)
   target_compile_options(fuzz_${name} PRIVATE -O1 -fsanitize=fuzzer)
