@@ -151,7 +151,7 @@ weft_status weft_mpi_assemble(weft_mpi *mpi, const weft_entries *entries, weft_m
     if (status)
         weft_matrix_destroy(self->matrix);
     else
-        *matrix = self->matrix;
+        *matrix = self->matrix; /* NOLINT(clang-analyzer-core.NullDereference): checked above */
     if (status || !assembly)
         weft_mpi_assembly_destroy(self);
     else

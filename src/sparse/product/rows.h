@@ -4,6 +4,7 @@
 /* A value of the matrix that a csr_form with these members describes. */
 WEFT_INLINE scalar_t T(narrowed_entry)(weft_csr csr, double factor, bool source_is_single,
                                        int64_t k) {
+    /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): only single precision reads it */
     const value_type source = {1 + IS_COMPLEX, source_is_single};
     return sizeof(scalar_t) == (IS_COMPLEX ? 8 : 4) && factor != 0
                ? s_narrow(weft_cscale(factor, load_value(source, csr.values, k)))
