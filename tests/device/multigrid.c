@@ -399,6 +399,27 @@ TEST(the_default_takes_multigrid_only_where_jacobi_is_slow) {
     assert_null(strstr(summary_of(&mesh, (weft_options){0}), "operator complexity"));
 }
 
+TEST(a_row_joined_to_all_others_leaves_the_levels_sparse) {
+    enum { ROWS = 1500 };
+    const weft_host_csr a = {ROWS,
+                             ROWS,
+                             WEFT_F64,
+                             host_array((ROWS + 1) * sizeof(int64_t)),
+                             host_array(5 * ROWS * sizeof(int32_t)),
+                             host_array(5 * ROWS * sizeof(double))};
+    for (int32_t i = 0, k = 0; i < ROWS; a.offsets[++i] = k)
+        for (int32_t j = 0; j < ROWS; ++j)
+            if (!i || !j || abs(i - j) <= 1) {
+                a.columns[k] = j;
+                ((double *)a.values)[k++] = i == j   ? 2.006 + (i ? 0 : 0.005 * ROWS)
+                                            : i && j ? -1
+                                                     : -0.005;
+            }
+    const weft_multigrid_options smoothed = {.coarsening = WEFT_COARSENING_SMOOTHED};
+    assert_non_null(strstr(summary_of(&a, amg(smoothed)), "operator complexity 1."));
+    assert_in_range(iterations(&a, smoothed), 2, 20);
+}
+
 TEST(deflating_the_constant_is_all_that_an_expander_needs) {
     const weft_host_csr a = gallery_matrix("powerlaw", 16, WEFT_F64);
     const weft_options deflated = {.precond = WEFT_PRECOND_DEFLATED_JACOBI};
@@ -530,7 +551,8 @@ TEST(columns_follow_new_values_and_do_without_memory) {
     }
 }
 
-DEVICE_TESTS(cmocka_unit_test(deflating_the_constant_is_all_that_an_expander_needs),
+DEVICE_TESTS(cmocka_unit_test(a_row_joined_to_all_others_leaves_the_levels_sparse),
+             cmocka_unit_test(deflating_the_constant_is_all_that_an_expander_needs),
              cmocka_unit_test(every_coarsening_converges_quickly_in_every_type),
              cmocka_unit_test(every_cycle_and_smoother_converges_and_is_symmetric_if_it_says_so),
              cmocka_unit_test(a_given_hierarchy_gives_the_two_grid_method),

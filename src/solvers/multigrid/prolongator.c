@@ -33,10 +33,21 @@ WEFT_INLINE int64_t smoothing_entry(weft_graph_view graph, int64_t row, int64_t 
     return coupling_of(graph, k, reach) <= coupling_of(graph, mirror, reach) ? k : mirror;
 }
 
+/* A row that is far longer than the rest is not smoothed. It would interpolate from all of its
+ * neighbours' aggregates, and so join each of those to every other on the next level. */
+WEFT_INLINE bool is_hub(weft_csr csr, int64_t row) {
+    enum { SHORTEST_HUB = 1024, TIMES_THE_MEAN = 32 };
+    const int64_t length = row_entries(csr, row);
+    return length >= SHORTEST_HUB && length / TIMES_THE_MEAN * csr.rows > csr.entries;
+}
+
 WEFT_INLINE int64_t count_kept(weft_graph_view graph, int64_t row) {
+    if (graph.reach && !graph.reach[row])
+        return 0;
+    if (is_hub(graph.csr, row))
+        return 1;
     int64_t count = 0;
-    if (!graph.reach || graph.reach[row])
-        FOR_ROW(graph.csr, row, k)
+    FOR_ROW(graph.csr, row, k)
     count += smoothing_entry(graph, row, k) >= 0;
     return count;
 }
@@ -97,9 +108,15 @@ WEFT_INLINE void write_step(weft_graph_view graph, int64_t row, double damping, 
 }
 
 WEFT_KERNEL(fill_step, (weft_graph_view, graph), (double, damping), (weft_csr, jacobi)) {
-    WEFT_FOR(row)
-        if (row_entries(jacobi, row))
+    WEFT_FOR(row) {
+        if (!row_entries(jacobi, row))
+            continue;
+        if (is_hub(graph.csr, row)) {
+            new_columns(jacobi)[new_offsets(jacobi)[row]] = (int32_t)row;
+            store_value(graph.type, jacobi.values, new_offsets(jacobi)[row], weft_complex(1, 0));
+        } else
             BY_TYPE(write_step, graph, row, damping, jacobi);
+    }
 }
 WEFT_END_MODULE
 
