@@ -29,9 +29,15 @@ static weft_status change(weft_matrix *matrix, weft_part part, bool adds, weft_c
     WEFT_TRY(weft_check_coefficient(matrix, adds ? "the shift" : "the factor", number));
     weft_csr trial;
     WEFT_TRY(weft_start_values(matrix, &trial));
-    const weft_status status = FOR_SCALAR(matrix->scalar, change_part)(
-        OVER_ENTRIES(matrix->queue, &matrix->csr), part != WEFT_OFF_DIAGONAL, part != WEFT_DIAGONAL,
-        adds, number, trial.values);
+    const weft_csr *csr = &matrix->csr;
+    const weft_status status =
+        part == WEFT_ALL_ENTRIES
+            ? FOR_SCALAR(matrix->scalar, change_all)(matrix->queue, weft_range(csr->entries),
+                                                     csr->entries ? csr->values : NULL, adds,
+                                                     number, trial.values)
+            : FOR_SCALAR(matrix->scalar, change_part)(OVER_ENTRIES(matrix->queue, csr),
+                                                      part == WEFT_DIAGONAL, adds, number,
+                                                      trial.values);
     return weft_finish_values(status, matrix, &trial);
 }
 

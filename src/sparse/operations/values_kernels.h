@@ -3,14 +3,23 @@
 WEFT_MODULE(entry_values)
 WEFT_FORWARD(SCALAR)
 
-/* Multiplies by `number`, or adds it, on the diagonal, off it, or both. */
-WEFT_KERNEL(T(change_part), (weft_csr, csr), (bool, on), (bool, off), (bool, adds),
-            (weft_c128, number), (void *, changed)) {
+WEFT_INLINE scalar_t T(changed_by)(bool adds, weft_c128 number, scalar_t value) {
+    return adds ? s_add(value, s_narrow(number)) : s_mul(value, s_narrow(number));
+}
+
+WEFT_KERNEL(T(change_all), (const void *, values), (bool, adds), (weft_c128, number),
+            (void *, changed)) {
+    WEFT_FOR(k)
+        ((scalar_t *)changed)[k] = T(changed_by)(adds, number, ((const scalar_t *)values)[k]);
+}
+
+/* Changes the entries that are on the diagonal, or those that are not. */
+WEFT_KERNEL(T(change_part), (weft_csr, csr), (bool, on_diagonal), (bool, adds), (weft_c128, number),
+            (void *, changed)) {
     FOR_ENTRIES(csr, row, k) {
-        scalar_t value = ((const scalar_t *)csr.values)[k];
-        if (weft_csr_column(csr, k) == row ? on : off)
-            value = adds ? s_add(value, s_narrow(number)) : s_mul(value, s_narrow(number));
-        ((scalar_t *)changed)[k] = value;
+        const scalar_t value = ((const scalar_t *)csr.values)[k];
+        const bool changes = (weft_csr_column(csr, k) == row) == on_diagonal;
+        ((scalar_t *)changed)[k] = changes ? T(changed_by)(adds, number, value) : value;
     }
 }
 
