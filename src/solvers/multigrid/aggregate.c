@@ -2,7 +2,7 @@
  * to which they are tied most. */
 #define WEFT_SINGLE_ISA 1
 #include "solvers/multigrid/aggregate_kernels.h"
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/coarsen.h"
 
 enum { PAIRINGS = 3 };
 

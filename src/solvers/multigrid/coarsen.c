@@ -1,6 +1,6 @@
 /* Choosing and making the transfer from a level to the next. */
+#include "solvers/multigrid/coarsen.h"
 #include "solvers/multigrid/classical/classical.h"
-#include "solvers/multigrid/multigrid.h"
 
 typedef struct {
     const weft_matrix *matrix;

@@ -39,8 +39,8 @@ WEFT_KERNEL(scatter_rows, (weft_graph_view, graph), (dense_matrix, a)) {
 /* A team's scratch. */
 typedef struct {
     weft_c128 *row, *column; /* the pivot's, the first divided by it */
-    double
-        *wholes; /* what each diagonal would be if nothing had cancelled; below 0 once it is used */
+    /* What each diagonal would be if nothing had cancelled; below 0 once it is used. */
+    double *wholes;
 } elimination;
 
 WEFT_INLINE pivot_choice choose_pivot(WEFT_CONTEXT, dense_matrix a, elimination state) {
@@ -137,7 +137,7 @@ WEFT_KERNEL(multiply_dense, (dense_matrix, a), (double, factor), (value_type, ty
 }
 WEFT_END_MODULE
 
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/cycle.h"
 
 static const weft_level *coarsest_of(const weft_hierarchy *hierarchy) {
     return &hierarchy->levels[hierarchy->count - 1];
@@ -146,7 +146,7 @@ static const weft_level *coarsest_of(const weft_hierarchy *hierarchy) {
 static dense_matrix inverse_of(const weft_hierarchy *hierarchy) {
     const int32_t order = (int32_t)coarsest_of(hierarchy)->matrix->csr.rows;
     double *re = hierarchy->inverse;
-    return (dense_matrix){re, VALUE_TYPE(hierarchy->scalar).parts == 2 ? re + order * order : NULL,
+    return (dense_matrix){re, weft_is_complex(hierarchy->scalar) ? re + order * order : NULL,
                           order};
 }
 
@@ -157,7 +157,7 @@ weft_status weft_invert_coarsest(weft_hierarchy *hierarchy) {
     const int64_t order = matrix->csr.rows, limit = weft_max(hierarchy->options->coarse_rows, 256);
     if (weft_total_indices(matrix->space, order) > limit || weft_busy_ranks(matrix->space) > 1)
         return WEFT_OK;
-    const int64_t count = order * order * VALUE_TYPE(matrix->scalar).parts;
+    const int64_t count = order * order * weft_scalar_parts(matrix->scalar);
     WEFT_TRY(weft_need_array(queue, count, sizeof(double), &hierarchy->inverse));
     WEFT_TRY(weft_memset(queue, hierarchy->inverse, 0, count * sizeof(double)));
     WEFT_TRY(scatter_rows(queue, weft_range(order), weft_view_of(matrix->scalar, &matrix->csr, 0),

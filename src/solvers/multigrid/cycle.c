@@ -1,6 +1,6 @@
 /* The multigrid cycle, for one column or for interleaved ones. Every sweep but the first is one
  * product, with the update fused into it. */
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/cycle.h"
 
 #define WIDTH 1
 #define KERNELS "solvers/multigrid/cycle_kernels.h"

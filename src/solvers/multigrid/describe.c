@@ -1,5 +1,5 @@
 /* The summary of a hierarchy: a line for each level, and its complexities. */
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/hierarchy.h"
 #include "support/array.h"
 
 #include <stdlib.h>

@@ -29,7 +29,7 @@ WEFT_KERNEL(sum_groups, (weft_graph_view, graph), (weft_csr, members), (const in
 }
 WEFT_END_MODULE
 
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/coarsen.h"
 
 static weft_status multiply_into(weft_queue *queue, weft_scalar scalar, const weft_csr *a,
                                  const weft_csr *b, weft_csr *c) {

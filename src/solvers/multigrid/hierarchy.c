@@ -1,5 +1,6 @@
 /* Multigrid as a preconditioner: building its levels, giving them new values, and freeing them. */
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/coarsen.h"
+#include "solvers/multigrid/cycle.h"
 #include "sparse/product/columns.h"
 #include "support/array.h"
 

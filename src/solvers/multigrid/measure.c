@@ -57,7 +57,7 @@ WEFT_KERNEL(restrict_sizes, (weft_csr, r), (value_type, type), (const rough_real
 }
 WEFT_END_MODULE
 
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/coarsen.h"
 
 /* Ghosts have no reach, so that coarsening stays within a rank. */
 static weft_status allocate_reach(weft_queue *queue, const weft_csr *csr, rough_real **reach) {

@@ -102,7 +102,7 @@ WEFT_KERNEL(orthonormalise, (weft_csr, p), (weft_csr, members), (int, block),
 }
 WEFT_END_MODULE
 
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/coarsen.h"
 
 static mode_table table_of(const weft_matrix *matrix, const weft_modes *modes, int64_t rows) {
     return (mode_table){modes->values, rows, modes->count, modes->block,

@@ -144,7 +144,7 @@ WEFT_KERNEL(fill_expanded, (weft_csr, of_nodes), (int, block), (weft_csr, p), (v
 }
 WEFT_END_MODULE
 
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/coarsen.h"
 
 enum { SIZES = LARGEST_DETECTED - 1 };
 

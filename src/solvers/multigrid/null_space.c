@@ -12,7 +12,7 @@ WEFT_KERNEL(take_part, (value_type, type), (const weft_c128 *, part), (const voi
 }
 WEFT_END_MODULE
 
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/cycle.h"
 
 static weft_status remove_parts(const weft_hierarchy *hierarchy, int64_t count, weft_vector z) {
     for (int64_t j = 0; j < count; ++j) {

@@ -1,5 +1,5 @@
 /* Multigrid's section of the table of options, and their defaults. */
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/hierarchy.h"
 #include "solvers/option_table.h"
 
 #define MEMBER(name) offsetof(weft_options, multigrid.name)

@@ -36,7 +36,7 @@ WEFT_KERNEL(sample_graph, (weft_graph_view, graph), (int64_t *, ends), WEFT_SUM(
 }
 WEFT_END_MODULE
 
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/coarsen.h"
 #include "support/lists.h"
 
 typedef struct {

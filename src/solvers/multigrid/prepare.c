@@ -1,5 +1,5 @@
 /* Readying a hierarchy for its cycle: the precision, the rounded operators and the vectors. */
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/cycle.h"
 #include "sparse/product/columns.h"
 
 /* Rounding a matrix by eps adds about eps^2 times its condition to the error of a cycle. */

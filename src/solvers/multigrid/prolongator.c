@@ -120,7 +120,7 @@ WEFT_KERNEL(fill_step, (weft_graph_view, graph), (double, damping), (weft_csr, j
 }
 WEFT_END_MODULE
 
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/coarsen.h"
 
 weft_status weft_plain_prolongator(weft_queue *queue, weft_scalar scalar,
                                    const weft_aggregates *aggregates, weft_csr *p) {

@@ -1,7 +1,7 @@
 /* Multigrid across ranks. Aggregates and coarse points lie within a rank, but smoothing a
  * prolongator reaches over its boundary. Coarse operators are made by the one-rank products, from a
  * prolongator with its ghosts' rows. A level whose ranks have too little moves onto fewer. */
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/coarsen.h"
 #include "sparse/ranks/space.h"
 
 #include <stdlib.h>

@@ -29,7 +29,7 @@ WEFT_KERNEL(weigh_rows, (weft_graph_view, graph), (const rough_real *, sums), (b
 }
 WEFT_END_MODULE
 
-#include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/cycle.h"
 
 /* The roots of the polynomial that is least on the upper part of the spectrum, taken from both ends
  * in turn so that rounding errors do not grow. */
