@@ -160,7 +160,7 @@ typedef struct {
 static char *encode_values(const void *source, int64_t first, int64_t end, char *to) {
     const value_source from = *(const value_source *)source;
     const int64_t rows = from.matrix.rows, cols = from.matrix.cols;
-    const int parts = weft_host_parts(from.matrix.scalar);
+    const int parts = weft_scalar_parts(from.matrix.scalar);
     for (int64_t i = first; i < end; i++) {
         const int64_t entry = cols == 1 ? i : i / cols + i % cols * rows;
         for (int part = 0; part < parts; part++) {
@@ -178,7 +178,7 @@ weft_status weft_binary_write_values(const weft_output *output, weft_binary_layo
                                      weft_host_dense values) {
     return weft_output_items(output, encode_values, &(value_source){for_doubles(layout), values},
                              values.rows * values.cols,
-                             (size_t)weft_host_parts(values.scalar) * sizeof(double));
+                             (size_t)weft_scalar_parts(values.scalar) * sizeof(double));
 }
 
 weft_status weft_binary_write_entries(const weft_output *output, weft_binary_layout layout,

@@ -103,7 +103,7 @@ static weft_status read_pattern(weft_input *input, const weft_binary_object *obj
 
 static weft_status read_values(weft_input *input, const weft_binary_object *object, int64_t first,
                                weft_host_triplets *list) {
-    const int parts = weft_host_parts(object->scalar);
+    const int parts = weft_scalar_parts(object->scalar);
     const weft_binary_layout doubles = {object->layout.big_endian, sizeof(double)};
     int64_t *bits = NULL;
     const weft_status status =

@@ -80,7 +80,7 @@ static weft_status make_dense(const weft_host_csr *sparse, weft_host_dense *dens
 
 /* Counts the nonzeros of a dense row and, if `sparse` has room for them, stores them. */
 static int64_t gather_row(const weft_host_dense *dense, int64_t row, weft_host_csr *sparse) {
-    const int parts = weft_host_parts(dense->scalar);
+    const int parts = weft_scalar_parts(dense->scalar);
     int64_t count = 0;
     for (int32_t column = 0; column < dense->cols; column++) {
         const double *value = (const double *)dense->values + (row + column * dense->rows) * parts;

@@ -18,7 +18,7 @@ static const char *line_layout(const weft_market_header *header) {
         {"INDEX", "INDEX VALUE", "INDEX REAL IMAGINARY"},
         {"ROW COLUMN", "ROW COLUMN VALUE", "ROW COLUMN REAL IMAGINARY"}};
     return layouts[header->is_array ? 0 : 2 - header->is_vector]
-                  [header->is_pattern ? 0 : weft_host_parts(header->scalar)];
+                  [header->is_pattern ? 0 : weft_scalar_parts(header->scalar)];
 }
 
 /* The next four set the message, and return NULL as the parsers do for a failure. */
@@ -104,7 +104,7 @@ static inline const char *parse_entry(const weft_market_header *header, const ch
     if (header->is_pattern)
         *value = 1;
     else
-        for (int part = 0; text && part < weft_host_parts(header->scalar); part++)
+        for (int part = 0; text && part < weft_scalar_parts(header->scalar); part++)
             text = parse_number(header, text, value + part);
     return !text || weft_market_ends_line(text) ? text : refuse_extra(header, text);
 }
@@ -127,7 +127,7 @@ static inline weft_status add_entry(const weft_market_header *header, const char
                                     weft_market_piece *piece) {
     weft_host_triplets *entries = &piece->entries;
     int32_t *row = entries->row + entries->count, *column = entries->column + entries->count;
-    double *value = entries->values + entries->count * weft_host_parts(header->scalar);
+    double *value = entries->values + entries->count * weft_scalar_parts(header->scalar);
     *text = parse_entry(header, *text, row, column, value);
     if (!*text)
         return WEFT_BAD_FILE;

@@ -1,11 +1,12 @@
 /* From the entries of a Matrix Market file to its matrix: what the symmetry means. */
 #include "io/market.h"
+#include "support/lists.h"
 
 #include <stdlib.h>
 
 /* Unpacks the lower triangle of an array, which is stored by columns. */
 static void unpack_triangle(const weft_market_header *header, const double *packed, double *full) {
-    const int parts = weft_host_parts(header->scalar);
+    const int parts = weft_scalar_parts(header->scalar);
     const int64_t n = header->rows;
     for (int64_t column = 0; column < n; column++) {
         for (int64_t row = column; row < n; row++) {
@@ -35,22 +36,17 @@ static weft_status finish_array(const weft_market_header *header, weft_host_trip
     return WEFT_OK;
 }
 
-static int compare_keys(const void *a, const void *b) {
-    const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
-}
-
 /* Entries may lie in either triangle, but one stored in both could be meant once or twice. */
 static weft_status refuse_stored_images(const weft_market_header *header,
                                         const weft_host_triplets *entries) {
-    uint64_t *keys = weft_host_resize(NULL, entries->count, sizeof *keys);
+    int64_t *keys = weft_host_resize(NULL, entries->count, sizeof *keys);
     if (!keys)
         return WEFT_OUT_OF_MEMORY;
     for (int64_t k = 0; k < entries->count; k++) {
-        const uint64_t row = (uint64_t)entries->row[k], column = (uint64_t)entries->column[k];
+        const int64_t row = entries->row[k], column = entries->column[k];
         keys[k] = row < column ? column << 32 | row << 1 | 1 : row << 32 | column << 1;
     }
-    qsort(keys, (size_t)entries->count, sizeof *keys, compare_keys);
+    weft_sort_numbers(keys, entries->count);
     int64_t k = 1;
     while (k < entries->count && (keys[k] ^ keys[k - 1]) != 1)
         k++;

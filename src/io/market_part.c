@@ -40,8 +40,8 @@ static weft_status place_array(const weft_market_header *header, int64_t first,
         list->row[k] = (int32_t)row;
         list->column[k] = (int32_t)column;
         if (row == column)
-            WEFT_TRY(weft_market_check_diagonal(header, row,
-                                                list->values + k * weft_host_parts(list->scalar)));
+            WEFT_TRY(weft_market_check_diagonal(
+                header, row, list->values + k * weft_scalar_parts(list->scalar)));
     }
     return WEFT_OK;
 }

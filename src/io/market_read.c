@@ -80,7 +80,7 @@ static weft_status check_hermitian_array(market_reader *reader, weft_market_piec
     while (reader->diagonal_row < header->rows &&
            reader->diagonal_entry < start + piece->entries.count) {
         const int64_t entry = reader->diagonal_entry - start;
-        const double *value = piece->entries.values + entry * weft_host_parts(header->scalar);
+        const double *value = piece->entries.values + entry * weft_scalar_parts(header->scalar);
         if (weft_market_check_diagonal(header, reader->diagonal_row, value)) {
             weft_market_parse(header, piece, entry); /* stops at its line, with another message */
             reader->input->line = reader->lines + piece->lines;
@@ -118,7 +118,7 @@ static weft_status tally_pieces(market_reader *reader, int64_t *starts) {
 
 static void copy_entries(weft_host_triplets *to, int64_t start, const weft_host_triplets *from) {
     const size_t count = (size_t)from->count;
-    memcpy(to->values + start * weft_host_parts(to->scalar), from->values,
+    memcpy(to->values + start * weft_scalar_parts(to->scalar), from->values,
            count * weft_scalar_size(to->scalar));
     if (to->row) {
         memcpy(to->row + start, from->row, count * sizeof *to->row);

@@ -11,7 +11,7 @@ enum {
 };
 
 static char *print_value(char *to, const void *values, weft_scalar scalar, int64_t entry) {
-    const int parts = weft_host_parts(scalar);
+    const int parts = weft_scalar_parts(scalar);
     for (int part = 0; part < parts; part++) {
         to = weft_decimal_print_real(to, weft_host_number(values, scalar, entry * parts + part));
         *to++ = part + 1 < parts ? ' ' : '\n';
@@ -44,7 +44,7 @@ static char *print_dense(const void *source, int64_t first, int64_t end, char *t
 }
 
 static const char *field_of(weft_scalar scalar) {
-    return weft_host_parts(scalar) == 2 ? "complex" : "real";
+    return weft_scalar_parts(scalar) == 2 ? "complex" : "real";
 }
 
 static weft_status write_sparse(const weft_output *output, const weft_host_csr *matrix) {

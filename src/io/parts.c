@@ -8,7 +8,7 @@
 
 weft_status weft_spell_out_images(weft_host_triplets *list) {
     const int64_t stored = list->count;
-    const int parts = weft_host_parts(list->scalar);
+    const int parts = weft_scalar_parts(list->scalar);
     if (list->mirror == WEFT_MIRROR_NONE)
         return WEFT_OK;
     WEFT_TRY(weft_host_triplets_reserve(list, 2 * stored, true));
@@ -27,7 +27,7 @@ weft_status weft_spell_out_images(weft_host_triplets *list) {
 }
 
 void weft_drop_zeros(weft_host_triplets *list) {
-    const int parts = weft_host_parts(list->scalar);
+    const int parts = weft_scalar_parts(list->scalar);
     int64_t kept = 0;
     for (int64_t k = 0; k < list->count; ++k) {
         const double *value = list->values + k * parts;

@@ -96,7 +96,7 @@ static weft_status write_matrix(const weft_output *output, const weft_host_csr *
 }
 
 static weft_status write_vector_header(const weft_output *output, const weft_host_dense *vector) {
-    if (vector->cols != 1 || weft_host_parts(vector->scalar) != 1)
+    if (vector->cols != 1 || weft_scalar_parts(vector->scalar) != 1)
         return weft_fail(WEFT_UNSUPPORTED,
                          "a rocALUTION vector file holds one real column; use .mtx or .petsc");
     return write_header(output, vector_title, 1, &vector->rows);

@@ -96,7 +96,8 @@ static bool is_verified(const weft_queue *queue, const weft_command *command) {
            (!strcmp(wanted, "*") || !strcmp(wanted, command->launch.kernel->item.name));
 }
 
-weft_status weft_run(weft_queue *queue, const weft_command *command) {
+/* Runs a command, with whatever verifying and profiling the settings ask for. */
+static weft_status run(weft_queue *queue, const weft_command *command) {
     const weft_settings *settings = weft_get_settings();
     /* Only this thread writes the count, so it needs no locked addition. */
     atomic_store_explicit(&queue->submitted, queue->submitted + 1, memory_order_relaxed);
@@ -107,5 +108,5 @@ weft_status weft_run(weft_queue *queue, const weft_command *command) {
 }
 
 weft_status weft_submit(weft_queue *queue, const weft_command *command) {
-    return queue->recording ? weft_record(queue->recording, command) : weft_run(queue, command);
+    return queue->recording ? weft_record(queue->recording, command) : run(queue, command);
 }

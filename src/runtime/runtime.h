@@ -58,8 +58,8 @@ struct weft_device {
     weft_text expected; /* patterns for the modules to compile together */
 };
 
-/* Host memory for partial results and scratch, kept so that a loop of launches allocates nothing.
- */
+/* Host memory for partial results and scratch,
+ * kept so that a loop of launches allocates nothing. */
 typedef struct {
     char *bytes;
     size_t capacity;
@@ -210,8 +210,6 @@ weft_status weft_remember_refusal(weft_queue *queue, weft_status status);
 
 /* Records the command if the queue is recording, and runs it if not. */
 weft_status weft_submit(weft_queue *queue, const weft_command *command);
-/* Runs it, with whatever verifying and profiling the settings ask for. */
-weft_status weft_run(weft_queue *queue, const weft_command *command);
 weft_status weft_record(weft_graph *graph, const weft_command *command);
 
 /* Checks the domain, and fills in the launch's tiles, threads and shared bytes. */
@@ -234,9 +232,5 @@ weft_status weft_bind_kernel(weft_device *device, weft_kernel *kernel, void **en
 
 weft_status weft_run_profiled(weft_queue *queue, const weft_command *command);
 weft_status weft_run_verified(weft_queue *queue, const weft_command *command);
-
-/* Loads the first of the libraries that opens, and its functions, into consecutive pointers. */
-weft_status weft_load_library(const char *const *libraries, const char *const *functions,
-                              void *table);
 
 #endif

@@ -43,11 +43,6 @@ weft_status weft_host_not_finite(int64_t row, int64_t column);
 weft_status weft_host_csr_check(const weft_host_csr *matrix);
 weft_status weft_host_dense_check(const weft_host_dense *matrix);
 
-/* Real numbers in one entry. */
-static inline int weft_host_parts(weft_scalar scalar) {
-    return weft_scalar_parts(scalar);
-}
-
 /* Real number `index` of an array, in which a complex entry counts as two. */
 static inline double weft_host_number(const void *values, weft_scalar scalar, int64_t index) {
     return weft_is_single(scalar) ? ((const float *)values)[index]

@@ -229,8 +229,8 @@ static weft_status capture(void *stream, const weft_command *commands, size_t co
     return status ? status : weft_cuda_status(ended, "cuStreamEndCapture");
 }
 
-/* A captured copy needs both sides known to the driver. With pageable memory the list is replayed.
- */
+/* A captured copy needs both sides known to the driver.
+ * With pageable memory the list is replayed. */
 static bool can_capture(weft_device *device, const weft_command *command) {
     weft_block block;
     const void *sides[] = {command->memory.to, command->memory.from};

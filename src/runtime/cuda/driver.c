@@ -1,6 +1,7 @@
 /* Loading the CUDA driver, reading its results, and entering its contexts. */
 #include "runtime/cuda/driver.h"
 #include "runtime/cuda/current.h"
+#include "support/library.h"
 
 weft_cuda_driver weft_cu;
 

@@ -4,8 +4,8 @@
 
 #include "runtime/runtime.h"
 
-/* X(member, symbol, parameters). All return a CUresult. Handles and device addresses are pointers.
- */
+/* X(member, symbol, parameters). All return a CUresult.
+ * Handles and device addresses are pointers. */
 #define WEFT_CUDA_FUNCTIONS(X)                                                                    \
     X(Init, cuInit, (unsigned))                                                                   \
     X(GetErrorString, cuGetErrorString, (int, const char **))                                     \
@@ -120,8 +120,8 @@ enum { WEFT_OLDEST_ARCHITECTURE = 70 };
 
 /* Puts the binary of `text` in a cache, as weft_cache_store does. */
 weft_status weft_nvrtc_keep(const char *directory, int architecture, const char *text);
-/* Fails unless there is a compiler, or a precompiled cache, that suits the device and its driver.
- */
+/* Fails unless there is a compiler, or a precompiled cache,
+ * that suits the device and its driver. */
 weft_status weft_cuda_can_build(const weft_device *device);
 weft_status weft_cuda_load(weft_device *device, const char *text, void **program);
 weft_status weft_cuda_build(weft_device *device, const char *text, void **program);

@@ -1,6 +1,7 @@
 /* Compiling a module with NVRTC, and loading it. */
 #include "runtime/cuda/driver.h"
 #include "runtime/module/module.h"
+#include "support/library.h"
 
 #include <stdio.h>
 #include <stdlib.h>

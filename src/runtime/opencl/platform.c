@@ -1,5 +1,6 @@
 /* Finding OpenCL devices, and telling whether Weft can use them. */
 #include "runtime/opencl/api.h"
+#include "support/library.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -116,8 +117,8 @@ weft_status weft_opencl_open(weft_device *device) {
                           : "-cl-std=CL3.0 -w";
     snprintf(opencl->identity, sizeof opencl->identity, "%s, %s, %s", device->info.name, version,
              driver);
-    /* Asking PoCL for a binary makes it compile every kernel, which its own cache does on demand.
-     */
+    /* Asking PoCL for a binary makes it compile every kernel,
+     * which its own cache does on demand. */
     opencl->caches_itself = strstr(version, "PoCL") != NULL;
     return WEFT_OK;
 }

@@ -2,9 +2,12 @@
 #include "solvers/direct/suitesparse.h"
 
 #ifdef WEFT_SUITESPARSE_LIBRARIES
-#include "runtime/runtime.h"
+#include "support/library.h"
 
 #include <omp.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
 
 const bool weft_built_with_suitesparse = true;
 

@@ -16,8 +16,8 @@ weft_status weft_columns_multiply_cpu(const weft_matrix *matrix, weft_product pr
         by_node.rows /= form->block;
         return LAUNCH(patterns_columns_cpu, weft_row_blocks(&by_node), *form, product);
     }
-    /* CSR is as quick as slices, so they serve only a narrowed matrix, which has no other values.
-     */
+    /* CSR is as quick as slices, so they serve only a narrowed matrix,
+     * which has no other values. */
     if (matrix->kind == &weft_sliced_form && matrix->narrowed.factor != 0)
         return (matrix->scalar == WEFT_F32 ? sliced_columns_cpu_f32 : sliced_columns_cpu_c64)(
             matrix->queue, weft_row_blocks(csr), *(const sliced_form *)matrix->form, product);

@@ -24,7 +24,7 @@ WEFT_END_MODULE
 
 static weft_status round_array(const weft_matrix *source, const void *from, int64_t count,
                                double factor, const weft_matrix *narrow, void *to) {
-    return round_values(source->queue, weft_range(count * VALUE_TYPE(source->scalar).parts), from,
+    return round_values(source->queue, weft_range(count * weft_scalar_parts(source->scalar)), from,
                         weft_is_single(source->scalar), factor, to, narrow->narrowed.in_half);
 }
 

@@ -1,5 +1,4 @@
-/* Loading a driver at run time, so that one binary runs with or without it. */
-#include "runtime/runtime.h"
+#include "support/library.h"
 
 #include <dlfcn.h>
 #include <string.h>
