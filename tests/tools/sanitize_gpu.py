@@ -52,6 +52,8 @@ def run(name, request):
     # Tests provoke failures of the driver, which is also asked about the host's pointers.
     command += ["--report-api-errors", "no", request.build / "tests" / f"test_{name}"]
     settings = {"WEFT_CACHE_DIR": str(request.build / "kernel-cache"), "OMP_WAIT_POLICY": "passive"}
+    if request.tool == "racecheck":  # which otherwise reports atomic loads and stores in scratch
+        settings["WEFT_DEBUG"] = "1"
     done = subprocess.run(
         command,
         cwd=ROOT,

@@ -21,8 +21,14 @@
     __atomic_compare_exchange_n(p, &(found), value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
 #else
 #define weft_fence() WEFT_FENCE_()
+#ifdef WEFT_DEBUGGING_ /* racecheck cannot tell a volatile access to scratch from a plain one */
+#define WEFT_LOAD_(bits, p) \
+    (__isShared(p) ? WEFT_RMW_(bits, p, 0, ~, atomicOr) : *(const volatile uint##bits##_t *)(p))
+#define WEFT_STORE_(bits, p, value) WEFT_SWAP_(bits, p, value)
+#else
 #define WEFT_LOAD_(bits, p) (*(const volatile uint##bits##_t *)(p))
 #define WEFT_STORE_(bits, p, value) (*(volatile uint##bits##_t *)(p) = (value))
+#endif
 #if WEFT_CUDA
 typedef unsigned int weft_word32_;
 typedef unsigned long long weft_word64_;

@@ -67,7 +67,7 @@ static weft_status fetch(void *program, int (*get_size)(void *, size_t *),
 /* The options that decide what a binary holds, with room for four more. */
 typedef struct {
     char target[32];
-    const char *items[10];
+    const char *items[11];
     int count;
 } option_list;
 
@@ -77,6 +77,8 @@ static void list_options(int architecture, option_list *options) {
                                 weft_get_settings()->strict_fp ? "-fmad=false" : "-fmad=true",
                                 weft_get_settings()->debug ? "-lineinfo" : "-w"},
                       .count = 6};
+    if (weft_get_settings()->debug)
+        options->items[options->count++] = "-DWEFT_DEBUGGING_";
     snprintf(options->target, sizeof options->target, "-arch=sm_%d", architecture);
 }
 
