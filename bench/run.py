@@ -138,6 +138,11 @@ def multiply(device: Device) -> Iterator[Result]:
         )
 
 
+def columns(device: Device) -> Iterator[Result]:
+    """Eight right-hand sides together, beside eight solves, with default options and set-up"""
+    return driver("bench_columns", *device.problems[:6])
+
+
 def loops(device: Device) -> Iterator[Result]:
     """Loops over 2^27 doubles, and launches of 1,000 items"""
     return driver("bench_patterns")
@@ -161,7 +166,8 @@ def textures(device: Device) -> Iterator[Result]:
 
 
 SUITES: dict[str, Callable[[Device], Iterator[Result]]] = {
-    suite.__name__: suite for suite in (solve, product, multiply, loops, algorithms, heap, textures)
+    suite.__name__: suite
+    for suite in (solve, columns, product, multiply, loops, algorithms, heap, textures)
 }
 
 
@@ -202,6 +208,7 @@ def scripts(device: Device) -> dict[str, list[str]]:
         "real": ["real.py"],
         "python": ["python.py"],
         "read": ["read.py"],
+        "sweep": ["sweep.py"],
     }
     on_gpu = {
         "multigrid": ["multigrid.py", "gallery", "sizes"],

@@ -21,8 +21,9 @@ typedef struct {
     }
 
 static const module_set krylov = {
-    MODULES("solver_choice", "krylov_run", "cg_steps", "bicgstab_steps", "long_rows", "building",
-            "sliced_layout", "tile_scan/*_uint32_t", "tile_scan/*_uint64_t", "elements/*_uint32_t"),
+    MODULES("solver_choice", "precond_diagonal", "krylov_run", "cg_steps", "bicgstab_steps",
+            "long_rows", "building", "sliced_layout", "tile_scan/*_uint32_t",
+            "tile_scan/*_uint64_t", "elements/*_uint32_t"),
     MODULES("patterns_build", "patterns_wide", "csr_product", "sliced_wide", "sliced_fill",
             "blocks_wide", "cg", "bicgstab", "refine"),
     MODULES(NULL), MODULES(NULL)};
