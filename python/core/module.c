@@ -98,6 +98,7 @@ static PyMethodDef functions[] = {{"create_queue", create_queue, METH_VARARGS, N
                                   {"compile_seconds", compile_seconds, METH_NOARGS, NULL},
                                   {0}};
 
+PyMODINIT_FUNC PyInit__core(void);
 PyMODINIT_FUNC PyInit__core(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "weft._core", .m_size = -1,
                                      .m_methods = functions};

@@ -126,8 +126,9 @@ static PyObject *create(PyObject *Py_UNUSED(module), PyObject *arguments) {
         return NULL;
     options.warm_start = warm_start;
     linear_system *system = calloc(1, sizeof *system);
-    PyObject *capsule =
-        system ? PyCapsule_New(system, system_name, destroy_system) : PyErr_NoMemory();
+    if (!system)
+        return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(system, system_name, destroy_system);
     if (!capsule) {
         free(system);
         return NULL;

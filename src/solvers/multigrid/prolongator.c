@@ -36,7 +36,7 @@ WEFT_INLINE int64_t smoothing_entry(weft_graph_view graph, int64_t row, int64_t 
 /* A row that is far longer than the rest is not smoothed. It would interpolate from all of its
  * neighbours' aggregates, and so join each of those to every other on the next level. */
 WEFT_INLINE bool is_hub(weft_csr csr, int64_t row) {
-    enum { SHORTEST_HUB = 1024, TIMES_THE_MEAN = 32 };
+    enum { SHORTEST_HUB = 128, TIMES_THE_MEAN = 32 };
     const int64_t length = row_entries(csr, row);
     return length >= SHORTEST_HUB && length / TIMES_THE_MEAN * csr.rows > csr.entries;
 }
