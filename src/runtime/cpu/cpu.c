@@ -57,8 +57,8 @@ static weft_status free_memory(weft_device *device, size_t *bytes) {
     return WEFT_OK;
 }
 
-/* Large blocks lie on huge pages. Each starts at a different offset into its first one, or the
- * arrays of a loop would all compete for the same cache sets. */
+/* Large blocks lie on huge pages, but for their tails. Each starts at a different offset into its
+ * first one, or the arrays of a loop would all compete for the same cache sets. */
 static weft_status alloc(weft_device *device, weft_memory_kind kind, size_t bytes, void **base) {
     (void)kind;
     const bool large = bytes >= HUGE_PAGE;
@@ -66,7 +66,7 @@ static weft_status alloc(weft_device *device, weft_memory_kind kind, size_t byte
     if (posix_memalign(base, large ? HUGE_PAGE : 128, bytes + offset))
         return weft_no_host_memory();
     if (large)
-        madvise(*base, bytes + offset, MADV_HUGEPAGE);
+        madvise(*base, (bytes + offset) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
     *base = (char *)*base + offset;
     return WEFT_OK;
 }
