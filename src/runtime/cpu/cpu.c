@@ -73,7 +73,12 @@ static weft_status alloc(weft_device *device, weft_memory_kind kind, size_t byte
 
 static void release(weft_device *device, const weft_block *block) {
     (void)device;
-    free(block->base - (block->capacity >= HUGE_PAGE ? (uintptr_t)block->base % HUGE_PAGE : 0));
+    const bool large = block->capacity >= HUGE_PAGE;
+    char *start = block->base - (large ? (uintptr_t)block->base % HUGE_PAGE : 0);
+    /* The C library keeps the pages of a freed block, and seldom has an aligned use for them. */
+    if (large)
+        madvise(start, block->capacity, MADV_DONTNEED);
+    free(start);
 }
 
 static weft_status open_queue(weft_queue *queue) {
