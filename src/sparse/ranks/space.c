@@ -33,7 +33,8 @@ static weft_status ask_owners(weft_space *space, int32_t **wanted, int32_t **sen
     }
     WEFT_TRY(space->transport->introduce(space->transport, peers));
     /* Elements travel against the requests for them. */
-    for (weft_peer *peer = peers->items; peer != peers->items + peers->count; ++peer) {
+    for (size_t i = 0; i < peers->count; ++i) {
+        weft_peer *peer = &peers->items[i];
         *peer = (weft_peer){peer->rank, .out = peer->in, .in = peer->out};
         space->shared += peer->out;
     }
