@@ -78,7 +78,7 @@ __attribute__((destructor)) static void print_profile(void) {
         total += rows.items[i].seconds;
     fprintf(stderr, "%-36s %-9s %9s %12s %12s %6s\n", "kernel", "device", "calls", "total ms",
             "mean us", "share");
-    for (const row *r = rows.items; r < rows.items + rows.count; ++r)
+    for (const row *r = rows.items; r && r < rows.items + rows.count; ++r)
         fprintf(stderr, "%-36s %-9s %9ld %12.3f %12.2f %5.1f%%\n", r->name, r->device->info.id,
                 r->calls, 1e3 * r->seconds, 1e6 * r->seconds / (double)r->calls,
                 total > 0 ? 100 * r->seconds / total : 0);

@@ -21,7 +21,8 @@ static weft_status find_leader(const weft_space *space, int group, weft_peers *m
     WEFT_TRY(transport->introduce(transport, members));
     WEFT_TRY(weft_new_host(replies, 3 * members->count));
     int64_t *reply = *replies, answer[3] = {0};
-    for (weft_peer *peer = members->items; peer != members->items + members->count; ++peer) {
+    for (size_t i = 0; i < members->count; ++i) {
+        weft_peer *peer = &members->items[i];
         if (peer->in) {
             reply[0] = reply == *replies ? peer->rank : (*replies)[0];
             reply[1] = (*replies)[2];
