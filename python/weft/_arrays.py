@@ -70,7 +70,9 @@ def library_of(array: Any) -> Any:
 
 def as_array(array: Any) -> Any:
     """An array of one of the three libraries, without a copy if it can be had."""
-    if isinstance(array, np.ndarray) or library_of(array) is np:
+    if type(array) is np.ndarray:
+        return array
+    if library_of(array) is np:
         if location(array):
             raise TypeError(f"pass this {type(array).__name__} through cupy.from_dlpack first")
         return np.asarray(array)
@@ -84,9 +86,10 @@ def dtype_of(array: Any) -> np.dtype[Any]:
 
 def by_columns(array: Any, dtype: np.dtype[Any], copy: bool = False) -> Any:
     """The array as that type, with each column in one piece."""
+    if isinstance(array, np.ndarray):
+        return array.astype(dtype, order="F", copy=copy or not array.flags.aligned)
     library = library_of(array)
     if library.__name__ == "torch":
         array = array.resolve_conj().resolve_neg().to(getattr(library, dtype.name), copy=copy)
         return array.t().contiguous().t()
-    misaligned = library is np and not array.flags.aligned
-    return array.astype(dtype, order="F", copy=copy or misaligned)
+    return array.astype(dtype, order="F", copy=copy)

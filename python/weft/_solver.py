@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,6 +67,7 @@ def _as_csr(matrix: Any) -> _Csr:
     )
 
 
+@cache
 def _working_type(*dtypes: np.dtype[Any]) -> np.dtype[Any]:
     dtype = np.result_type(*dtypes)
     dtype = np.dtype(float) if dtype.kind in "biu" else np.promote_types(dtype, np.float32)
@@ -85,7 +87,7 @@ def _indices(array: Any, queue: Queue) -> Memory:
     dtype = dtype_of(array)
     if dtype.kind != "i":
         raise TypeError(f"the indices of A are {dtype}, and must be signed integers")
-    return memory_of(by_columns(array, dtype.newbyteorder("=")), queue)
+    return memory_of(by_columns(array, dtype if dtype.isnative else dtype.newbyteorder("=")), queue)
 
 
 class _System:
