@@ -50,7 +50,7 @@ static void add_set(weft_text *patterns, const module_set *set, weft_scalar scal
     add_patterns(patterns, set->working, weft_scalar_suffix(scalar));
     add_patterns(patterns, set->single, weft_scalar_suffix(weft_single_of(scalar)));
     if (!weft_is_complex(scalar))
-        add_patterns(patterns, set->half, "_f16");
+        add_patterns(patterns, set->half, "f16");
 }
 
 void weft_expect_solve(const weft_matrix *matrix, weft_precond precond) {
