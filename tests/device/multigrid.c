@@ -401,12 +401,7 @@ TEST(the_default_takes_multigrid_only_where_jacobi_is_slow) {
 
 TEST(a_row_joined_to_all_others_leaves_the_levels_sparse) {
     enum { ROWS = 1500 };
-    const weft_host_csr a = {ROWS,
-                             ROWS,
-                             WEFT_F64,
-                             host_array((ROWS + 1) * sizeof(int64_t)),
-                             host_array(5 * ROWS * sizeof(int32_t)),
-                             host_array(5 * ROWS * sizeof(double))};
+    const weft_host_csr a = blank_matrix(WEFT_F64, ROWS, ROWS, 5 * ROWS);
     for (int32_t i = 0, k = 0; i < ROWS; a.offsets[++i] = k)
         for (int32_t j = 0; j < ROWS; ++j)
             if (!i || !j || abs(i - j) <= 1) {

@@ -93,9 +93,7 @@ static weft_status need_vectors(const weft_hierarchy *hierarchy, const weft_leve
 }
 
 static void free_vectors(weft_queue *queue, weft_level_vectors *own) {
-    void *const vectors[] = {own->spare, own->b, own->x, own->second};
-    for (size_t i = 0; i < sizeof vectors / sizeof *vectors; ++i)
-        weft_free(queue, vectors[i]);
+    weft_free_all(queue, own->spare, own->b, own->x, own->second);
     *own = (weft_level_vectors){0};
 }
 

@@ -81,8 +81,7 @@ static void release(weft_preconditioner *self) {
     deflation *data = self->data;
     if (!data)
         return;
-    weft_free(self->matrix->queue, data->inverse);
-    weft_free(self->matrix->queue, data->sums);
+    weft_free_all(self->matrix->queue, data->inverse, data->sums);
     free(data);
 }
 
